@@ -1,5 +1,7 @@
 //! `ksleuth analyze`.
 
+use std::num::NonZeroUsize;
+
 use anyhow::ensure;
 use ksleuth_core::report::{Detail, Report};
 
@@ -34,7 +36,9 @@ pub(crate) fn run(args: &Analyze) -> anyhow::Result<Verdict> {
         }
     };
     output.write(&rendered)?;
-    let fails = args.fail_on.is_some_and(|least| report.findings.iter().any(|finding| finding.severity >= least));
+    let of_incidents = report.incidents.iter().map(|incident| incident.severity);
+    let gravest = of_incidents.chain(report.findings.iter().map(|finding| finding.severity)).max();
+    let fails = args.fail_on.is_some_and(|least| gravest >= Some(least));
     // The process is about to end, which frees it faster.
     std::mem::forget(report);
     Ok(if fails { Verdict::Fail } else { Verdict::Pass })
@@ -46,6 +50,9 @@ fn report(args: &Analyze, format: Format) -> anyhow::Result<Report> {
         options.around = args.around;
         // A detailed report knows every name in the logs, which redaction needs.
         options.detailed = args.detailed || args.sharing.redact || format == Format::Html;
+        if format == Format::Text && !args.all && !options.detailed {
+            options.incidents_in_full = Some(args.incident.map_or(1, NonZeroUsize::get));
+        }
         return logs::analyze(&args.logs, options);
     };
     let has_times = args.logs.since.or(args.logs.until).or(args.around).is_some();

@@ -48,7 +48,7 @@ pub fn gc(text: &[u8]) {
         Some((Head::parse(line).and_then(|head| head.stamp).unwrap_or_default(), Fragment::parse(line)?))
     };
     let fragments: Vec<_> = text.split(|&byte| byte == b'\n').filter_map(fragment).collect();
-    let pauses = gc::assemble(fragments.iter().map(|(stamp, fragment)| (*stamp, fragment, ())));
+    let pauses = gc::assemble(fragments.iter().map(|(stamp, fragment)| (*stamp, fragment.clone(), ())));
     assert!(pauses.len() <= fragments.len() && pauses.iter().all(|pause| pause.wall() >= 0));
 }
 

@@ -25,6 +25,9 @@ pub struct Options {
     pub around: Option<Moment>,
     /// Also fills the parts of the report that grow with the logs, which pictures and timelines are drawn from.
     pub detailed: bool,
+    /// If there are more incidents than this, the later ones have only their root, and the report has no other findings
+    /// than those of its incidents. That saves time and memory where only the first are shown.
+    pub incidents_in_full: Option<usize>,
     /// Bounds on the time and memory that an input can take.
     pub limits: Limits,
     /// The bytes that a thread scans at a time. Has no effect on the report.
@@ -41,6 +44,7 @@ impl Default for Options {
             until: None,
             around: None,
             detailed: false,
+            incidents_in_full: None,
             limits: Limits::default(),
             chunk_size: 256 << 10,
         }

@@ -56,13 +56,11 @@ impl Tester<'_> {
     /// The wording and the captures of each match of `kind` in `text`.
     fn matches(&self, kind: Kind, text: &str) -> Vec<(usize, Box<str>)> {
         let digest = self.analyzer.scan(vec![Input::from_bytes("example.log", text.as_bytes())]);
-        let signals = digest.pieces.iter().flat_map(|piece| piece.signals.iter().map(move |signal| (piece, signal)));
-        let of_kind = signals.filter(|(_, signal)| signal.kind == kind);
-        of_kind
-            .map(|(piece, signal)| {
-                (signal.wording.into(), digest.captures[piece.table][signal.captures as usize].clone())
-            })
-            .collect()
+        let gists = digest.pieces.iter().flat_map(|piece| {
+            let gists = &digest.tables[piece.table].gists;
+            digest.signals[piece.signals.clone()].iter().map(|signal| &gists[signal.gist as usize])
+        });
+        gists.filter(|gist| gist.kind == kind).map(|gist| (gist.wording.into(), gist.captures.clone())).collect()
     }
 
     fn wordings(&mut self, path: &str, kind: Kind, wordings: &[Wording], counter_examples: &[String]) {

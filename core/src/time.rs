@@ -91,6 +91,41 @@ impl Stamp {
     }
 }
 
+/// A [`Stamp`] in half the room: the wall time above 12 bits of offset and 3 of form.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub(crate) struct ShortStamp(i64);
+
+impl ShortStamp {
+    const NO_OFFSET: i16 = -2048;
+
+    pub(crate) fn wall(self) -> Millis {
+        self.0 >> 15
+    }
+}
+
+impl From<Stamp> for ShortStamp {
+    #[inline]
+    fn from(Stamp { wall, offset, form }: Stamp) -> Self {
+        let offset = offset.map_or(Self::NO_OFFSET, |offset| offset.clamp(-2047, 2047)) - Self::NO_OFFSET;
+        Self(wall.clamp(i64::MIN >> 15, i64::MAX >> 15) << 15 | i64::from(offset) << 3 | form as i64)
+    }
+}
+
+impl From<ShortStamp> for Stamp {
+    #[inline]
+    fn from(short: ShortStamp) -> Self {
+        let offset = (short.0 >> 3 & 0xfff) as i16 + ShortStamp::NO_OFFSET;
+        let form = match short.0 & 7 {
+            0 => DateForm::Usual,
+            1 => DateForm::NoYear,
+            2 => DateForm::MonthFirst,
+            3 => DateForm::DayFirst,
+            _ => DateForm::EitherFirst,
+        };
+        Self { wall: short.wall(), offset: (offset != ShortStamp::NO_OFFSET).then_some(offset), form }
+    }
+}
+
 /// Nearly every line needs this, so it counts the days itself: from March, which puts a leap day at a year's end.
 #[inline]
 pub(crate) fn midnight(year: i16, month: i8, day: i8) -> Option<Millis> {
@@ -144,6 +179,19 @@ mod tests {
             assert_eq!(midnight(date.year(), date.month(), date.day()), Some(wall(date.at(0, 0, 0, 0))));
         }
         assert_eq!(midnight(2023, 2, 29), None);
+    }
+
+    #[test]
+    fn a_short_stamp_loses_nothing() {
+        use DateForm::*;
+        for wall in [-1, NO_TIME, midnight(9999, 12, 31).unwrap() + DAY] {
+            for offset in [None, Some(0), Some(-26 * 60), Some(26 * 60)] {
+                for form in [Usual, NoYear, MonthFirst, DayFirst, EitherFirst] {
+                    let stamp = Stamp { wall, offset, form };
+                    assert_eq!(Stamp::from(ShortStamp::from(stamp)), stamp);
+                }
+            }
+        }
     }
 
     #[test]

@@ -13,16 +13,15 @@ pub(super) fn complete(logs: &mut Logs) {
     let known = walls().min().zip(walls().max()).map(|(first, last)| first..=last);
     let readings: Vec<_> = logs.sources.iter_mut().map(|source| complete_source(source, known.as_ref())).collect();
 
-    for signals in logs.signals.chunk_by_mut(|a, b| a.source == b.source) {
-        let source = signals[0].source as usize;
+    for (source, reading) in logs.sources.iter().zip(readings) {
         // What a process prints before its logging starts, or a paste holds above its first whole record.
-        let Some((mut stamp, _)) = logs.sources[source].span else { continue };
-        for signal in signals {
-            if signal.time != NO_TIME {
-                stamp = readings[source].of(signal.stamp());
+        let Some(mut stamp) = source.span.map(|(first, _)| first.into()) else { continue };
+        source.change_signals(&mut logs.raw, |signal| {
+            if signal.stamp.wall() != NO_TIME {
+                stamp = reading.as_ref().map_or(signal.stamp, |reading| reading.of(signal.stamp.into()).into());
             }
-            signal.set_stamp(stamp);
-        }
+            signal.stamp = stamp;
+        });
     }
 }
 
@@ -53,12 +52,10 @@ impl Reading {
     }
 }
 
-/// `known` is the time that the sure stamps of all sources cover.
-fn complete_source(source: &mut Source, known: Option<&RangeInclusive<Millis>>) -> Reading {
+/// `known` is the time that the sure stamps of all sources cover. `None` if its stamps leave nothing open.
+fn complete_source(source: &mut Source, known: Option<&RangeInclusive<Millis>>) -> Option<Reading> {
+    source.unusual_days.first()?;
     let mut reading = Reading::default();
-    if source.unusual_days.is_empty() {
-        return reading;
-    }
     let mut assumptions = Vec::new();
     if source.ends_of(DateForm::EitherFirst).next().is_some() {
         reading.is_day_first = is_day_first(source, known, &mut assumptions);
@@ -80,8 +77,8 @@ fn complete_source(source: &mut Source, known: Option<&RangeInclusive<Millis>>) 
     }
     source.activity.iter_mut().for_each(|run| run.move_to(reading.of(run.start())));
     source.activity.retain(|run| is_dated(run.start().wall));
-    source.gc.iter_mut().for_each(|line| line.stamp = reading.of(line.stamp));
-    reading
+    source.gc.restamp(|stamp| reading.of(stamp));
+    Some(reading)
 }
 
 fn is_day_first(source: &Source, known: Option<&RangeInclusive<Millis>>, assumptions: &mut Vec<String>) -> bool {

@@ -48,9 +48,9 @@ pub(super) fn resolve_repeated_hours(logs: &mut Logs, placements: &[Placement]) 
     if turns.iter().all(Option::is_none) {
         return;
     }
-    for signal in &mut logs.signals {
-        if let Some(turns) = &turns[signal.source as usize] {
-            signal.set_stamp(turns.resolve(signal.stamp(), signal.line));
+    for signal in &mut logs.raw {
+        if let Some(turns) = &turns[logs.gists[signal.gist as usize].source as usize] {
+            signal.stamp = turns.resolve(signal.stamp.into(), signal.line).into();
         }
     }
     for (source, turns) in logs.sources.iter_mut().zip(&turns) {

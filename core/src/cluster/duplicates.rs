@@ -1,52 +1,72 @@
 //! Counts an event once when several files hold it, as a console copy and `server.log` do.
 
+use foldhash::HashMap;
 use rayon::prelude::*;
 
-use super::logs::Source;
-use super::{Nodes, Role, Signal};
+use super::logs::{Source, push};
+use super::signal::Gist;
+use super::{Logs, Nodes, Role};
+use crate::scan::RawSignal;
 
-/// Identical lines also recur within one file, so the file that has the most of them is the one that counts.
-pub(super) fn sort_and_remove(signals: &mut Vec<Signal>, sources: &[Source], nodes: &Nodes) {
-    let event = |signal: &Signal| (signal.writer, signal.kind, signal.hash, signal.broker);
+/// The stamps must be on the cluster's clock.
+pub(super) fn sort_and_remove(Logs { raw: signals, gists, sources, .. }: &mut Logs, nodes: &Nodes) {
+    let place = |signal: &RawSignal| {
+        let gist = &gists[signal.gist as usize];
+        (gist.source, signal.line, gist.kind, gist.broker)
+    };
     // In place, as the signals are most of the memory.
-    signals.par_sort_unstable_by_key(|signal| (signal.time, signal.source, signal.line, signal.kind, signal.broker));
-    let mut kept = 0;
-    let mut start = 0;
+    signals.par_sort_unstable_by(|a, b| a.stamp.cmp(&b.stamp).then_with(|| place(a).cmp(&place(b))));
+    let mut changed: HashMap<Gist, u32> = HashMap::default();
+    let mut moment: Vec<(RawSignal, Gist)> = Vec::new();
+    let (mut kept, mut start) = (0, 0);
     while start < signals.len() {
-        let time = signals[start].time;
-        let end = start + signals[start..].iter().take_while(|signal| signal.time == time).count();
-        let moment = &mut signals[start..end];
-        if moment.iter().all(|signal| signal.source == moment[0].source) {
+        let stamp = signals[start].stamp;
+        let end = start + signals[start..].iter().take_while(|signal| signal.stamp == stamp).count();
+        let source = |position: usize| gists[signals[position].gist as usize].source;
+        if end == start + 1 || source(start) == source(end - 1) {
             signals.copy_within(start..end, kept);
             kept += end - start;
         } else {
-            share_writers(moment, sources, nodes);
-            moment.sort_by_key(|signal| (event(signal), signal.source));
-            let mut originals: Vec<Signal> = (moment.chunk_by(|a, b| event(a) == event(b)))
-                .filter_map(|copies| copies.chunk_by(|a, b| a.source == b.source).max_by_key(|in_file| in_file.len()))
-                .flatten()
-                .copied()
-                .collect();
-            originals.sort_by_key(|signal| (signal.source, signal.line));
-            signals[kept..kept + originals.len()].copy_from_slice(&originals);
-            kept += originals.len();
+            moment.clear();
+            moment.extend(signals[start..end].iter().map(|&signal| (signal, gists[signal.gist as usize])));
+            share_writers(&mut moment, sources, nodes);
+            for (mut signal, gist) in originals(&mut moment) {
+                if gist != gists[signal.gist as usize] {
+                    signal.gist = *changed.entry(gist).or_insert_with(|| push(gists, gist));
+                }
+                signals[kept] = signal;
+                kept += 1;
+            }
         }
         start = end;
     }
     signals.truncate(kept);
 }
 
+/// Identical lines also recur within one file, so the file that has the most of them is the one that counts.
+fn originals(moment: &mut [(RawSignal, Gist)]) -> Vec<(RawSignal, Gist)> {
+    let event = |(signal, gist): &(RawSignal, Gist)| (gist.writer, gist.kind, signal.hash, gist.broker);
+    moment.sort_by_key(|line| (event(line), line.1.source));
+    let mut originals: Vec<_> = (moment.chunk_by(|a, b| event(a) == event(b)))
+        .filter_map(|copies| copies.chunk_by(|a, b| a.1.source == b.1.source).max_by_key(|in_file| in_file.len()))
+        .flatten()
+        .copied()
+        .collect();
+    originals.sort_by_key(|(signal, gist)| (gist.source, signal.line));
+    originals
+}
+
 /// One of a machine's files can leave open who wrote a line, where another tells.
-fn share_writers(moment: &mut [Signal], sources: &[Source], nodes: &Nodes) {
-    let is_open = |signal: &Signal| nodes.id(signal.writer).is_none() && nodes.role(signal.writer) != Role::Client;
-    if !moment.iter().any(is_open) {
+fn share_writers(moment: &mut [(RawSignal, Gist)], sources: &[Source], nodes: &Nodes) {
+    let is_open = |gist: &Gist| nodes.id(gist.writer).is_none() && nodes.role(gist.writer) != Role::Client;
+    if !moment.iter().any(|(_, gist)| is_open(gist)) {
         return;
     }
-    let line = |signal: &Signal| (sources[signal.source as usize].place, signal.kind, signal.hash);
-    moment.sort_by_key(|signal| (line(signal), is_open(signal), nodes.role(signal.writer)));
-    for copies in moment.chunk_by_mut(|a, b| line(a) == line(b)) {
-        let best = copies[0];
-        for copy in copies.iter_mut().filter(|copy| is_open(copy) && copy.source != best.source) {
+    let text = |(signal, gist): &(RawSignal, Gist)| (sources[gist.source as usize].place, gist.kind, signal.hash);
+    moment.sort_by_key(|line| (text(line), is_open(&line.1), nodes.role(line.1.writer)));
+    for copies in moment.chunk_by_mut(|a, b| text(a) == text(b)) {
+        let (_, best) = copies[0];
+        for (_, copy) in copies.iter_mut().filter(|(_, copy)| is_open(copy) && copy.source != best.source) {
             if copy.broker == Some(copy.writer) {
                 copy.broker = best.broker;
             }

@@ -1,11 +1,13 @@
 //! The arithmetic on GC pauses that a pattern cannot do. It emits events; rules decide what they mean.
 
-use super::jvms::GcLineId;
-use super::{Jvm, Logs, Nodes, Role, Signal};
+use super::jvms::{GcLineId, Timed};
+use super::logs::push;
+use super::signal::Gist;
+use super::{Logs, NodeId, Nodes, Role};
 use crate::captures::CapturesBuilder;
 use crate::gc::{self, Heap, Pause};
-use crate::scan::Quoter;
-use crate::time::{MINUTE, Millis, SECOND, span_in_words};
+use crate::scan::{GcLine, RawSignal};
+use crate::time::{MINUTE, Millis, SECOND, Stamp, span_in_words};
 use crate::{RuleSet, name};
 
 const LONG_PAUSE: Millis = SECOND;
@@ -15,9 +17,7 @@ const OVERLOAD_PAUSES: usize = 5;
 const OVERLOAD_STRETCH: Millis = 10 * SECOND;
 const FUTILE_FULL_GCS: usize = 3;
 
-type Timed = (Millis, Pause<GcLineId>);
-
-struct GcEvent {
+pub(super) struct GcEvent {
     id: &'static str,
     line: GcLineId,
     start: Millis,
@@ -25,42 +25,43 @@ struct GcEvent {
     captures: CapturesBuilder,
 }
 
-pub(super) fn add(rules: &RuleSet, jvms: &[Jvm], nodes: &Nodes, logs: &mut Logs) {
-    for jvm in jvms {
-        let events: Vec<_> = long_pauses(jvm, logs).chain(overloads(jvm, logs)).collect();
-        for GcEvent { id, line: (source, position), start, end, captures } in events {
-            let line = logs.source(source).gc[position].clone();
-            let (Some(kind), Some(text)) = (rules.kind(id), line.text) else { continue };
-            let node_if = |roles: &[Role]| roles.contains(&nodes.role(jvm.node)).then_some(jvm.node);
-            let signal = Signal {
-                time: end,
-                offset: line.stamp.offset,
-                form: line.stamp.form,
-                duration: u32::try_from(end - start).unwrap_or(u32::MAX),
-                source,
-                line: line.line,
-                file_line: line.file_line,
-                kind,
-                wording: 0,
-                is_alarming: false,
-                hash: 0,
-                captures: logs.store_captures(captures.captures().0.into()),
-                quote: logs.store_quote(source, Quoter::default().quote(0, line.file_line, &text)),
-                writer: jvm.node,
-                broker: node_if(&[Role::Broker, Role::Unknown]),
-                client: node_if(&[Role::Client, Role::Unknown]),
-            };
-            logs.signals.push(signal);
-        }
+/// In the pauses of one JVM, which are in time order.
+pub(super) fn find(pauses: &[Timed], logs: &Logs) -> Vec<GcEvent> {
+    long_pauses(pauses, logs).chain(overloads(pauses, logs)).collect()
+}
+
+impl GcEvent {
+    pub(super) fn add(self, node: NodeId, rules: &RuleSet, nodes: &Nodes, logs: &mut Logs) {
+        let (source, position) = self.line;
+        let (Some(kind), Some(GcLine { line, text: Some(text), .. })) =
+            (rules.kind(self.id), logs.source(source).gc.at(position))
+        else {
+            return;
+        };
+        let (file_line, text) = (logs.source(source).file_line(line), text.to_owned());
+        let node_if = |roles: &[Role]| roles.contains(&nodes.role(node)).then_some(node);
+        let gist = Gist {
+            source,
+            kind,
+            wording: 0,
+            is_alarming: false,
+            captures: logs.store_captures(self.captures.captures().0.into()),
+            duration: u32::try_from(self.end - self.start).unwrap_or(u32::MAX),
+            writer: node,
+            broker: node_if(&[Role::Broker, Role::Unknown]),
+            client: node_if(&[Role::Client, Role::Unknown]),
+        };
+        let (gist, quote) = (push(&mut logs.gists, gist), logs.store_quote(file_line, &text));
+        logs.raw.push(RawSignal { stamp: Stamp::utc(self.end).into(), line, hash: 0, gist, quote });
     }
 }
 
 fn text_of(logs: &Logs, (source, position): GcLineId) -> Option<&str> {
-    logs.source(source).gc[position].text.as_deref()
+    logs.source(source).gc.at(position)?.text
 }
 
-fn long_pauses(jvm: &Jvm, logs: &Logs) -> impl Iterator<Item = GcEvent> {
-    jvm.pauses
+fn long_pauses(pauses: &[Timed], logs: &Logs) -> impl Iterator<Item = GcEvent> {
+    pauses
         .iter()
         .filter(|(_, pause)| pause.wall() >= LONG_PAUSE)
         .flat_map(move |&(start, ref pause)| {
@@ -79,12 +80,12 @@ fn long_pauses(jvm: &Jvm, logs: &Logs) -> impl Iterator<Item = GcEvent> {
         .flatten()
 }
 
-fn overloads(jvm: &Jvm, logs: &Logs) -> impl Iterator<Item = GcEvent> {
+fn overloads(pauses: &[Timed], logs: &Logs) -> impl Iterator<Item = GcEvent> {
     let end = |(start, pause): &Timed| start + pause.wall();
     let paused = |pauses: &[Timed]| pauses.iter().map(|(_, pause)| pause.wall()).sum::<Millis>();
     let stretch = move |pauses: &[Timed]| pauses.iter().map(end).max().unwrap_or(0) - pauses[0].0;
 
-    let back_to_back = jvm.pauses.chunk_by(move |a, b| b.0 - end(a) <= a.1.wall().max(b.1.wall())).filter(move |run| {
+    let back_to_back = pauses.chunk_by(move |a, b| b.0 - end(a) <= a.1.wall().max(b.1.wall())).filter(move |run| {
         // One long stop among short ones is a long pause, not an overload.
         let longest = run.iter().map(|(_, pause)| pause.wall()).max().unwrap_or(0);
         run.len() >= OVERLOAD_PAUSES
@@ -93,7 +94,7 @@ fn overloads(jvm: &Jvm, logs: &Logs) -> impl Iterator<Item = GcEvent> {
     });
     let is_futile =
         |pause: &Pause<_>| pause.heap.is_some_and(|heap| u64::from(heap.after) * 10 > u64::from(heap.size) * 9);
-    let full: Vec<Timed> = jvm.pauses.iter().filter(|(_, pause)| pause.full).cloned().collect();
+    let full: Vec<Timed> = pauses.iter().filter(|(_, pause)| pause.full).cloned().collect();
     let futile = full.chunk_by(|a, b| is_futile(&a.1) && is_futile(&b.1) && b.0 - end(a) <= MINUTE);
 
     let events: Vec<_> = (back_to_back.chain(futile.filter(|run| run.len() >= FUTILE_FULL_GCS)))

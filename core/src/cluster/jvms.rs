@@ -3,42 +3,93 @@
 use std::collections::BTreeMap;
 
 use foldhash::HashMap;
+use rayon::prelude::*;
 
+use super::gc_events::{self, GcEvent};
 use super::logs::Source;
 use super::zones::LONGEST_START;
 use super::{Clock, Logs, NodeId, Nodes, Role};
-use crate::gc::{self, Pause};
+use crate::gc::{self, Heap, Micros};
+use crate::scan::GcLines;
 use crate::time::{Millis, is_dated};
 use crate::{RuleSet, name};
 
 pub(crate) struct Jvm {
     pub node: NodeId,
     /// In time order, each with its start on the cluster's clock.
-    pub pauses: Vec<(Millis, Pause<GcLineId>)>,
+    pub pauses: Vec<(Millis, Pause)>,
     pub sources: Vec<u32>,
 }
 
-/// A source, and a position in its `gc`.
-pub(crate) type GcLineId = (u32, usize);
+/// What is kept of a pause once its lines are no longer needed.
+pub(crate) struct Pause {
+    pub duration: Micros,
+    pub full: bool,
+    pub heap: Option<Heap>,
+    wall: u32,
+}
 
-pub(super) fn identify(rules: &RuleSet, logs: &Logs, nodes: &mut Nodes, clock: &Clock) -> Vec<Jvm> {
-    let starting = rules.kind(name::BROKER_STARTING);
-    let mut starts: Vec<(Millis, u32, NodeId)> = (logs.signals.iter().filter(|signal| Some(signal.kind) == starting))
-        .map(|signal| (signal.time, logs.source(signal.source).place, signal.writer))
+impl Pause {
+    /// How long the application stood still.
+    pub(crate) fn wall(&self) -> Millis {
+        self.wall.into()
+    }
+}
+
+/// A source, and a position in its `gc`.
+pub(super) type GcLineId = (u32, usize);
+
+/// A pause with its lines, after its start on the cluster's clock.
+pub(super) type Timed = (Millis, gc::Pause<GcLineId>);
+
+/// Also adds the signals of what was notable about their pauses. The other signals must be on the cluster's clock.
+pub(super) fn identify(rules: &RuleSet, logs: &mut Logs, nodes: &mut Nodes, clock: &Clock) -> Vec<Jvm> {
+    let read = |(node, sources): (NodeId, Vec<u32>)| {
+        let pauses = pauses_in(&sources, logs, clock);
+        let keep = |(start, pause): &Timed| {
+            let wall = u32::try_from(pause.wall()).unwrap_or(u32::MAX);
+            (*start, Pause { duration: pause.duration, full: pause.full, heap: pause.heap, wall })
+        };
+        (Jvm { node, pauses: pauses.iter().map(keep).collect(), sources }, gc_events::find(&pauses, logs))
+    };
+    let (jvms, events): (Vec<Jvm>, Vec<Vec<GcEvent>>) =
+        sources_by_owner(rules, logs, nodes, clock).into_par_iter().map(read).unzip();
+    for (jvm, events) in jvms.iter().zip(events) {
+        events.into_iter().for_each(|event| event.add(jvm.node, rules, nodes, logs));
+    }
+    logs.sources.iter_mut().for_each(|source| source.gc = GcLines::default());
+    jvms
+}
+
+fn pauses_in(sources: &[u32], logs: &Logs, clock: &Clock) -> Vec<Timed> {
+    let mut pauses: Vec<Timed> = Vec::new();
+    for &source in sources {
+        let lines =
+            logs.source(source).gc.iter().map(|(position, line)| (line.stamp, line.fragment, (source, position)));
+        pauses.extend(gc::assemble(lines).into_iter().map(|pause| (clock.instant(source, pause.start), pause)));
+    }
+    pauses.sort_by_cached_key(|(start, _)| *start);
+    // The console can hold a copy of the GC log.
+    pauses.dedup_by(|(a_start, a), (b_start, b)| {
+        is_dated(*a_start) && (*a_start, a.duration) == (*b_start, b.duration) && a.first_line.0 != b.first_line.0
+    });
+    pauses
+}
+
+fn sources_by_owner(rules: &RuleSet, logs: &Logs, nodes: &mut Nodes, clock: &Clock) -> BTreeMap<NodeId, Vec<u32>> {
+    let mut starts: Vec<(Millis, u32, NodeId)> = (logs.raw_of(rules.kind(name::BROKER_STARTING)))
+        .map(|(stamp, gist)| (stamp.wall, logs.source(gist.source).place, gist.writer))
         .collect();
     starts.sort_unstable();
     let mut residents: HashMap<u32, Vec<NodeId>> = HashMap::default();
-    let turns = logs.signals.chunk_by(|a, b| (a.source, a.writer) == (b.source, b.writer)).map(|run| &run[0]);
-    for signal in turns.filter(|signal| logs.source(signal.source).levels != [0; 6]) {
-        let residents = residents.entry(logs.source(signal.source).place).or_default();
-        if residents.last() != Some(&signal.writer) && !residents.contains(&signal.writer) {
-            residents.push(signal.writer);
-        }
+    for (writer, source) in logs.written().into_iter().filter(|&(_, source)| logs.source(source).levels != [0; 6]) {
+        let residents = residents.entry(logs.source(source).place).or_default();
+        residents.extend((residents.last() != Some(&writer)).then_some(writer));
     }
 
-    let mut jvms: BTreeMap<NodeId, Jvm> = BTreeMap::new();
+    let mut owned: BTreeMap<NodeId, Vec<u32>> = BTreeMap::new();
     let mut families: HashMap<&str, u32> = HashMap::default();
-    for (index, source) in (0..).zip(&logs.sources).filter(|(_, source)| !source.gc.is_empty()) {
+    for (index, source) in (0..).zip(&logs.sources).filter(|(_, source)| source.has_gc) {
         let residents = residents.get(&source.place).map_or(&[][..], Vec::as_slice);
         let node = owner(source, index, residents, &starts, nodes, clock).unwrap_or_else(|role| {
             // Rotations of one log differ only after its `.log`.
@@ -47,20 +98,9 @@ pub(super) fn identify(rules: &RuleSet, logs: &Logs, nodes: &mut Nodes, clock: &
                 .or_insert(index);
             nodes.anonymous(role, if role == Role::Zookeeper { source.place } else { u32::MAX - 1 - family })
         });
-        let lines =
-            source.gc.iter().enumerate().map(|(position, line)| (line.stamp, &line.fragment, (index, position)));
-        let jvm = jvms.entry(node).or_insert(Jvm { node, pauses: Vec::new(), sources: Vec::new() });
-        jvm.pauses.extend(gc::assemble(lines).into_iter().map(|pause| (clock.instant(index, pause.start), pause)));
-        jvm.sources.push(index);
+        owned.entry(node).or_default().push(index);
     }
-    for jvm in jvms.values_mut() {
-        jvm.pauses.sort_by_key(|(start, _)| *start);
-        // The console can hold a copy of the GC log.
-        jvm.pauses.dedup_by(|(a_start, a), (b_start, b)| {
-            is_dated(*a_start) && (*a_start, a.duration) == (*b_start, b.duration) && a.first_line.0 != b.first_line.0
-        });
-    }
-    jvms.into_values().collect()
+    owned
 }
 
 /// The node, or else the role that is all that can be said of it.
@@ -86,7 +126,8 @@ fn owner(
         return only(Role::Zookeeper).ok_or(Role::Zookeeper);
     }
     let started_with_it = || {
-        let line = source.gc.iter().find(|line| line.fragment.uptime.is_some() && is_dated(line.stamp.wall))?;
+        let (_, line) =
+            source.gc.iter().find(|(_, line)| line.fragment.uptime.is_some() && is_dated(line.stamp.wall))?;
         let jvm_start = clock.instant(index, line.stamp) - line.fragment.uptime?;
         let later = &starts[starts.partition_point(|start| start.0 < jvm_start)..];
         let soon = later.iter().take_while(|start| start.0 <= jvm_start + LONGEST_START);

@@ -12,12 +12,9 @@ const WIDEST_OFFSET: Millis = 14 * HOUR;
 const FEWEST_VOTES: usize = 2;
 
 pub(super) fn unify(logs: &mut Logs) {
-    let offsets: Vec<_> = logs.sources.iter_mut().map(unify_source).collect();
-    if offsets.iter().any(Option::is_some) {
-        for signal in &mut logs.signals {
-            if let Some(offset) = offsets[signal.source as usize] {
-                signal.set_stamp(in_zone(signal.stamp(), offset));
-            }
+    for source in &mut logs.sources {
+        if let Some(offset) = unify_source(source) {
+            source.change_signals(&mut logs.raw, |signal| signal.stamp = in_zone(signal.stamp.into(), offset).into());
         }
     }
 }
@@ -25,7 +22,7 @@ pub(super) fn unify(logs: &mut Logs) {
 fn unify_source(source: &mut Source) -> Option<i16> {
     let offset = local_offset(&source.activity)?;
     source.activity.iter_mut().for_each(|run| run.move_to(in_zone(run.start(), offset)));
-    source.gc.iter_mut().for_each(|line| line.stamp = in_zone(line.stamp, offset));
+    source.gc.restamp(|stamp| in_zone(stamp, offset));
     // The ends were chosen across two clocks. The runs have the true ones, though only to the second.
     let (first, last) = source.span?;
     let mut span = Some((in_zone(first, offset), in_zone(first, offset)));

@@ -15,6 +15,8 @@ mod nodes;
 mod offsets;
 mod places;
 mod presence;
+mod sightings;
+mod signal;
 mod subjects;
 mod writers;
 mod zones;
@@ -28,17 +30,17 @@ use rayon::prelude::*;
 pub(crate) use self::clock::Clock;
 pub(crate) use self::facts::Facts;
 pub(crate) use self::jvms::Jvm;
-pub(crate) use self::logs::{Logs, Signal};
+pub(crate) use self::logs::Logs;
 pub(crate) use self::nodes::{NodeId, Nodes, Role};
 pub(crate) use self::presence::Presence;
+pub(crate) use self::signal::Signal;
 use crate::captures::Captures;
 use crate::rule::{About, Kind};
-use crate::time::{Millis, is_dated};
+use crate::time::{Millis, Stamp, is_dated};
 use crate::{Digest, Options, RuleSet};
 
 pub(crate) struct Cluster<'r> {
     pub rules: &'r RuleSet,
-    /// Its signals are in time order, without duplicates.
     pub logs: Logs,
     pub nodes: Nodes,
     pub clock: Clock,
@@ -47,6 +49,8 @@ pub(crate) struct Cluster<'r> {
     /// For each kind, the positions of its signals.
     by_kind: Vec<Vec<u32>>,
     by_node: HashMap<NodeId, OwnLogs>,
+    /// For each source.
+    presences: Vec<Presence>,
     mentions: Vec<Option<(Millis, Millis)>>,
 }
 
@@ -61,15 +65,21 @@ impl<'r> Cluster<'r> {
         subjects::limit(&mut logs, options.limits.subjects);
         let mut nodes = writers::identify(&mut logs);
         let clock = Clock::new(rules, &mut logs, &nodes, options);
-        logs.signals.par_iter_mut().for_each(|signal| signal.time = clock.instant(signal.source, signal.stamp()));
-        let jvms = jvms::identify(rules, &logs, &mut nodes, &clock);
+        logs.raw.par_iter_mut().for_each(|signal| {
+            let source = logs.gists[signal.gist as usize].source;
+            signal.stamp = Stamp::utc(clock.instant(source, signal.stamp.into())).into();
+        });
+        let presences = (logs.sources.par_iter_mut().enumerate())
+            .map(|(index, source)| Presence::of_source(index as u32, &std::mem::take(&mut source.activity), &clock))
+            .collect();
+        let jvms = jvms::identify(rules, &mut logs, &mut nodes, &clock);
         let by_node = presence::sources_by_node(&logs, &jvms).into_iter();
         let by_node = by_node.map(|(node, sources)| (node, OwnLogs { sources, presence: OnceLock::new() })).collect();
-        gc_events::add(rules, &jvms, &nodes, &mut logs);
-        duplicates::sort_and_remove(&mut logs.signals, &logs.sources, &nodes);
+        duplicates::sort_and_remove(&mut logs, &nodes);
+        logs.settle_signals();
         let index = || (positions_by_kind(rules, &logs), presence::mentions(&logs, &nodes));
         let (facts, (by_kind, mentions)) = rayon::join(|| Facts::new(rules, &logs, &nodes), index);
-        Self { rules, logs, nodes, clock, facts, jvms, by_kind, by_node, mentions }
+        Self { rules, logs, nodes, clock, facts, jvms, by_kind, by_node, presences, mentions }
     }
 
     /// In time order.
@@ -115,7 +125,8 @@ impl<'r> Cluster<'r> {
 
     pub(crate) fn presence(&self, node: NodeId) -> Option<&Presence> {
         let own = self.by_node.get(&node)?;
-        Some(own.presence.get_or_init(|| Presence::new(&self.logs, &self.clock, &own.sources)))
+        let parts = own.sources.iter().map(|&source| &self.presences[source as usize]);
+        Some(own.presence.get_or_init(|| Presence::of_any(parts)))
     }
 
     /// The node that a line is about, for a rule or event that is `about` this.

@@ -5,14 +5,13 @@ use std::ops::Range;
 use foldhash::HashMap;
 
 use super::{Clock, Jvm, Logs, NodeId, Nodes};
-use crate::time::Millis;
+use crate::scan::Run;
+use crate::time::{Millis, SECOND};
 
 /// The files of each node that wrote any.
 pub(super) fn sources_by_node(logs: &Logs, jvms: &[Jvm]) -> HashMap<NodeId, Vec<u32>> {
-    let runs = logs.signals.chunk_by(|a, b| (a.source, a.writer) == (b.source, b.writer));
-    let written = runs.map(|run| (run[0].writer, run[0].source));
     let collected = jvms.iter().flat_map(|jvm| jvm.sources.iter().map(|&source| (jvm.node, source)));
-    let mut pairs: Vec<_> = written.chain(collected).collect();
+    let mut pairs: Vec<_> = logs.written().into_iter().chain(collected).collect();
     pairs.sort_unstable();
     pairs.dedup();
     let of_node = |pairs: &[(NodeId, u32)]| (pairs[0].0, pairs.iter().map(|&(_, source)| source).collect());
@@ -30,17 +29,27 @@ pub(super) fn mentions(logs: &Logs, nodes: &Nodes) -> Vec<Option<(Millis, Millis
     mentions
 }
 
-/// The stretches, to the second, in which any of a node's files has records. Sorted and apart.
-pub(crate) struct Presence(Vec<Range<Millis>>);
+/// The stretches in which some files have records, in seconds since 1970. Sorted and apart.
+pub(crate) struct Presence(Vec<Range<u32>>);
+
+fn millis(second: u32) -> Millis {
+    Millis::from(second) * SECOND
+}
 
 impl Presence {
-    pub(super) fn new(logs: &Logs, clock: &Clock, sources: &[u32]) -> Self {
-        let runs = sources.iter().flat_map(|&source| {
-            logs.source(source).activity.iter().map(move |run| {
-                let start = clock.instant(source, run.start());
-                start..start + run.length()
-            })
-        });
+    pub(super) fn of_source(source: u32, activity: &[Run], clock: &Clock) -> Self {
+        let second = |instant: Millis| (instant / SECOND).clamp(0, u32::MAX.into()) as u32;
+        Self::new(activity.iter().map(|run| {
+            let start = clock.instant(source, run.start());
+            second(start)..second(start + run.length())
+        }))
+    }
+
+    pub(super) fn of_any<'a>(parts: impl Iterator<Item = &'a Self>) -> Self {
+        Self::new(parts.flat_map(|part| part.0.iter().cloned()))
+    }
+
+    fn new(runs: impl Iterator<Item = Range<u32>>) -> Self {
         let mut runs: Vec<_> = runs.collect();
         runs.sort_by_key(|run| run.start);
         runs.dedup_by(|later, earlier| {
@@ -55,8 +64,8 @@ impl Presence {
     /// In time order, those that overlap `window`. What lies before the first record or after the last is no
     /// silence: the files of that time may be missing.
     pub(crate) fn silences(&self, window: Range<Millis>) -> impl Iterator<Item = Range<Millis>> {
-        let first = self.0.partition_point(|run| run.start <= window.start).saturating_sub(1);
-        let between = self.0[first..].windows(2).map(|pair| pair[0].end..pair[1].start);
+        let first = self.0.partition_point(|run| millis(run.start) <= window.start).saturating_sub(1);
+        let between = self.0[first..].windows(2).map(|pair| millis(pair[0].end)..millis(pair[1].start));
         between.take_while(move |silence| silence.start < window.end)
     }
 
@@ -65,6 +74,6 @@ impl Presence {
     }
 
     pub(crate) fn start(&self) -> Option<Millis> {
-        self.0.first().map(|run| run.start)
+        self.0.first().map(|run| millis(run.start))
     }
 }

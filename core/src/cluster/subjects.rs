@@ -24,13 +24,16 @@ pub(super) fn limit(logs: &mut Logs, most: usize) {
     let Some(first) = logs.all_captures().position(|captures| !captures.iter().all(|pair| is_kept(&pair))) else {
         return;
     };
-    if let Some(signal) = logs.signals.iter().find(|signal| signal.captures as usize == first) {
+    let place = logs.sources.iter().find_map(|source| {
+        let signal = source.signals(&logs.raw).find(|signal| logs.gist(signal).captures as usize == first)?;
+        Some((source.path.clone(), source.file_line(signal.line)))
+    });
+    if let Some((path, line)) = place {
         let reason = format!(
-            "from line {} on, new topics, partitions, groups and clients go unnamed, as there are over {} (limit: --max-subjects)",
-            signal.file_line,
+            "from line {line} on, new topics, partitions, groups and clients go unnamed, as there are over {} (limit: --max-subjects)",
             count(most, "name"),
         );
-        logs.problems.push(Problem { path: logs.source(signal.source).path.clone(), reason });
+        logs.problems.push(Problem { path, reason });
     }
     logs.rewrite_captures(|text| {
         let mut kept = CapturesBuilder::default();

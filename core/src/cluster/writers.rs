@@ -4,14 +4,15 @@
 //! around them, from the other rotations of their log, or from the files beside it.
 
 use foldhash::HashMap;
+use rayon::prelude::*;
 
-use super::{Logs, NodeId, Nodes, Role, Signal};
+use super::logs::{Source, push};
+use super::sightings::Sightings;
+use super::signal::Gist;
+use super::{Logs, NodeId, Nodes, Role};
 use crate::captures::Captures;
 use crate::name;
-use crate::time::{Millis, SECOND};
-
-/// Where several servers share a file, a line this close to one that names its writer is taken to be from it.
-const NEARBY: Millis = 10 * SECOND;
+use crate::scan::RawSignal;
 
 /// What a line's own text says.
 struct Hints {
@@ -27,37 +28,47 @@ struct Hints {
 pub(super) fn identify(logs: &mut Logs) -> Nodes {
     let mut nodes = Nodes::new();
     let hints: Vec<Hints> = logs.all_captures().map(|captures| Hints::new(captures, &mut nodes)).collect();
-    let hints_of = |signal: &Signal| &hints[signal.captures as usize];
+    let owners = name_writers(logs, &hints, &mut nodes);
+    name_subjects(logs, &hints, &owners, &nodes);
+    nodes
+}
 
+/// Returns the broker that owns each ZooKeeper session.
+fn name_writers(logs: &mut Logs, hints: &[Hints], nodes: &mut Nodes) -> HashMap<u64, NodeId> {
+    let sight = |source: &Source| {
+        let mut file = Sightings::default();
+        for signal in source.signals(&logs.raw) {
+            let hints = &hints[logs.gist(signal).captures as usize];
+            file.note(signal.stamp.wall(), hints.role, hints.writer, nodes);
+        }
+        file.sorted()
+    };
+    let files: Vec<Sightings> = logs.sources.par_iter().map(sight).collect();
     let mut places: HashMap<u32, Sightings> = HashMap::default();
     // For each series of rotations, its broker if it names exactly one.
     let mut series: HashMap<u32, Option<NodeId>> = HashMap::default();
-    for signals in logs.signals.chunk_by(|a, b| a.source == b.source) {
-        let source = logs.source(signals[0].source);
-        let place = places.entry(source.place).or_default();
-        let known = place.named[Role::Broker as usize].len();
-        signals.iter().for_each(|signal| place.note(signal, hints_of(signal), &nodes));
-        let named = &place.named[Role::Broker as usize][known..];
-        if let Some(&(_, first)) = named.first() {
-            let only = series.entry(source.series).or_insert(Some(first));
-            *only = only.filter(|&only| named.iter().all(|&(_, broker)| broker == only));
+    for (source, file) in logs.sources.iter().zip(&files) {
+        places.entry(source.place).or_default().add(file);
+        if file.has(Role::Broker) {
+            let only = series.entry(source.series).or_insert(file.only(Role::Broker));
+            *only = only.filter(|&only| Some(only) == file.only(Role::Broker));
         }
     }
-    places.values_mut().for_each(Sightings::sort);
+    let places: HashMap<_, _> = places.into_iter().map(|(place, seen)| (place, seen.sorted())).collect();
 
     let mut owners: HashMap<u64, NodeId> = HashMap::default();
-    for signals in logs.signals.chunk_by_mut(|a, b| a.source == b.source) {
-        let source = &mut logs.sources[signals[0].source as usize];
-        let mut file = Sightings::default();
-        signals.iter().for_each(|signal| file.note(signal, hints_of(signal), &nodes));
-        file.sort();
+    // Lines that say the same can have different writers, each of which needs a gist of its own.
+    let mut variants: HashMap<(u32, NodeId), u32> = HashMap::default();
+    for ((index, source), file) in (0..).zip(&mut logs.sources).zip(files) {
         let (usual_role, place) = (file.usual_role(), &places[&source.place]);
         let by_path = source.broker_by_path.as_ref().filter(|_| usual_role == Role::Broker && !place.has(Role::Broker));
         let by_name =
             by_path.map(|id| nodes.with_id(Role::Broker, id)).or(series.get(&source.series).copied().flatten());
-        let mut anonymous = HashMap::default();
-        for signal in &mut *signals {
-            let hints = hints_of(signal);
+        let mut anonymous = [None; 4];
+        let mut counts: HashMap<NodeId, usize> = HashMap::default();
+        source.change_signals(&mut logs.raw, |signal| {
+            let (gist, time) = (&mut logs.gists[signal.gist as usize], signal.stamp.wall());
+            let hints = &hints[gist.captures as usize];
             // A broker holds clients of its own, whose lines look like any client's.
             let role =
                 hints.role.filter(|&role| role != Role::Client || usual_role != Role::Broker).unwrap_or(usual_role);
@@ -65,43 +76,56 @@ pub(super) fn identify(logs: &mut Logs) -> Nodes {
                 hints.session.filter(|_| role == Role::Broker).and_then(|session| owners.get(&session).copied());
             let near = || match role {
                 Role::Client => file.only(role),
-                _ if file.has(role) => file.at(role, signal.time),
-                Role::Broker | Role::Unknown => by_name.or_else(|| place.at(Role::Broker, signal.time)),
-                _ => place.at(role, signal.time),
+                _ if file.has(role) => file.at(role, time),
+                Role::Broker | Role::Unknown => by_name.or_else(|| place.at(Role::Broker, time)),
+                _ => place.at(role, time),
             };
-            signal.writer = hints.writer.or(owner).or_else(near).unwrap_or_else(|| {
-                let home = if role == Role::Client { signal.source } else { source.place };
-                *anonymous.entry(role).or_insert_with(|| nodes.anonymous(role, home))
+            let writer = hints.writer.or(owner).or_else(near).unwrap_or_else(|| {
+                let home = if role == Role::Client { index } else { source.place };
+                *anonymous[role as usize].get_or_insert_with(|| nodes.anonymous(role, home))
             });
-            if let Some(session) = hints.session.filter(|_| role == Role::Broker && nodes.id(signal.writer).is_some()) {
-                owners.entry(session).or_insert(signal.writer);
+            if let Some(session) = hints.session.filter(|_| role == Role::Broker && nodes.id(writer).is_some()) {
+                owners.entry(session).or_insert(writer);
             }
-        }
-        let mut counts: HashMap<NodeId, usize> = HashMap::default();
-        for run in signals.chunk_by(|a, b| a.writer == b.writer) {
-            *counts.entry(run[0].writer).or_default() += run.len();
-        }
+            *counts.entry(writer).or_default() += 1;
+            if [NodeId::NOBODY, writer].contains(&gist.writer) {
+                gist.writer = writer;
+            } else {
+                let variant = Gist { writer, ..*gist };
+                signal.gist = *variants.entry((signal.gist, writer)).or_insert_with(|| push(&mut logs.gists, variant));
+            }
+        });
         source.writer = counts.into_iter().max_by_key(|&(node, count)| (count, node)).map(|(node, _)| node);
     }
+    owners
+}
 
-    let mut further = Vec::new();
-    for signal in &mut logs.signals {
-        let hints = hints_of(signal);
-        let writer_if = |roles: &[Role]| roles.contains(&nodes.role(signal.writer)).then_some(signal.writer);
+/// A line about several brokers becomes a signal for each.
+fn name_subjects(logs: &mut Logs, hints: &[Hints], owners: &HashMap<u64, NodeId>, nodes: &Nodes) {
+    let mut further = Vec::with_capacity(logs.gists.len());
+    for index in 0..logs.gists.len() {
+        let gist = &mut logs.gists[index];
+        let (hints, writer) = (&hints[gist.captures as usize], gist.writer);
+        let writer_if = |roles: &[Role]| roles.contains(&nodes.role(writer)).then_some(writer);
         let owner = || owners.get(&hints.session?).copied();
-        (signal.client, signal.broker) = (
-            hints.client.or_else(|| writer_if(&[Role::Client])),
-            match &hints.brokers {
-                Some(brokers) => brokers.first().copied(),
-                None => owner().or_else(|| writer_if(&[Role::Broker, Role::Unknown])),
-            },
-        );
-        signal.duration = hints.duration;
-        further
-            .extend(hints.brokers.iter().flatten().skip(1).map(|&broker| Signal { broker: Some(broker), ..*signal }));
+        gist.client = hints.client.or_else(|| writer_if(&[Role::Client]));
+        gist.broker = match &hints.brokers {
+            Some(brokers) => brokers.first().copied(),
+            None => owner().or_else(|| writer_if(&[Role::Broker, Role::Unknown])),
+        };
+        gist.duration = hints.duration;
+        let (gist, first) = (*gist, logs.gists.len() as u32);
+        logs.gists.extend(hints.brokers.iter().flatten().skip(1).map(|&broker| Gist { broker: Some(broker), ..gist }));
+        further.push(first..logs.gists.len() as u32);
     }
-    logs.signals.extend(further);
-    nodes
+    if logs.gists.len() > further.len() {
+        for position in 0..logs.raw.len() {
+            let signal = logs.raw[position];
+            for gist in further[signal.gist as usize].clone() {
+                logs.raw.push(RawSignal { gist, ..signal });
+            }
+        }
+    }
 }
 
 impl Hints {
@@ -144,67 +168,4 @@ fn broker_id(text: &str) -> Option<String> {
 /// Zero stands for a session that was never opened.
 fn session_id(text: &str) -> Option<u64> {
     text.strip_prefix("0x").map_or_else(|| text.parse(), |hex| u64::from_str_radix(hex, 16)).ok().filter(|&id| id != 0)
-}
-
-/// The lines of a file or a folder that say who wrote them.
-#[derive(Default)]
-struct Sightings {
-    named: [Vec<(Millis, NodeId)>; 4],
-    /// For each role, whether more than one node was seen.
-    is_shared: [bool; 4],
-    lines: [usize; 4],
-}
-
-impl Sightings {
-    fn note(&mut self, signal: &Signal, hints: &Hints, nodes: &Nodes) {
-        if let Some(role) = hints.role {
-            self.lines[role as usize] += 1;
-        }
-        if let Some(writer) = hints.writer {
-            let role = nodes.role(writer) as usize;
-            self.is_shared[role] |= self.named[role].last().is_some_and(|&(_, other)| other != writer);
-            // One for each second is exact enough, and keeps a flood small.
-            if self.named[role]
-                .last()
-                .is_none_or(|&(time, other)| other != writer || time / SECOND != signal.time / SECOND)
-            {
-                self.named[role].push((signal.time, writer));
-            }
-        }
-    }
-
-    fn sort(&mut self) {
-        self.named.iter_mut().zip(self.is_shared).filter(|(_, is_shared)| *is_shared).for_each(|(seen, _)| seen.sort());
-    }
-
-    fn has(&self, role: Role) -> bool {
-        !self.named[role as usize].is_empty()
-    }
-
-    /// ZooKeeper often writes into a broker's file, and its own lines are the easier to tell.
-    fn usual_role(&self) -> Role {
-        let seen =
-            [Role::Zookeeper, Role::Client, Role::Broker].into_iter().filter(|&role| self.lines[role as usize] > 0);
-        let is_broker = self.has(Role::Broker) || (self.lines[Role::Broker as usize] > 0 && !self.has(Role::Client));
-        if is_broker {
-            Role::Broker
-        } else {
-            seen.max_by_key(|&role| self.lines[role as usize]).unwrap_or(Role::Unknown)
-        }
-    }
-
-    fn only(&self, role: Role) -> Option<NodeId> {
-        self.named[role as usize].first().filter(|_| !self.is_shared[role as usize]).map(|&(_, node)| node)
-    }
-
-    fn at(&self, role: Role, time: Millis) -> Option<NodeId> {
-        self.only(role).or_else(|| {
-            let seen = &self.named[role as usize];
-            let next = seen.partition_point(|&(seen_at, _)| seen_at < time);
-            let around = &seen[next.saturating_sub(1)..seen.len().min(next + 1)];
-            let &(seen_at, nearest) = around.iter().min_by_key(|(seen_at, _)| seen_at.abs_diff(time))?;
-            let all_agree = around.iter().all(|&(_, node)| node == nearest);
-            (all_agree || (seen_at - time).abs() <= NEARBY).then_some(nearest)
-        })
-    }
 }

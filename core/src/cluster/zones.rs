@@ -3,9 +3,13 @@
 use std::collections::BTreeMap;
 
 use foldhash::HashMap;
+use foldhash::fast::RandomState;
+use indexmap::IndexSet;
+use rayon::prelude::*;
 
 use super::logs::Source;
 use super::offsets::Offsets;
+use super::signal::Gist;
 use super::{Logs, NodeId, Nodes, Role, daylight};
 use crate::time::{HOUR, MINUTE, Millis, SECOND, Stamp, ZONE_STEP, is_dated, offset_in_words};
 use crate::{Options, RuleSet, name};
@@ -57,7 +61,8 @@ pub(super) fn place(rules: &RuleSet, logs: &Logs, nodes: &Nodes, options: &Optio
         })
         .collect();
 
-    let shared = SharedEvents::new(rules, logs);
+    let is_settled = placed.len() < 2 || placed.iter().all(Option::is_some);
+    let shared = if is_settled { SharedEvents(Vec::new()) } else { SharedEvents::new(rules, logs) };
     let mut order: Vec<usize> = (0..placed.len()).collect();
     order.sort_by_key(|&index| (role(&logs.sources[index]), logs.sources[index].span.is_none()));
     shared.spread(logs, &mut placed);
@@ -95,23 +100,24 @@ fn settle(group: Group, placement: &Placement, logs: &Logs, placed: &mut [Option
 /// host's, which shows when no start in the one log lines up with a start in the other.
 fn placements_by_gc(rules: &RuleSet, logs: &Logs) -> BTreeMap<u32, Placement> {
     let mut gc_logs: BTreeMap<u32, Vec<&Source>> = BTreeMap::new();
-    for source in logs.sources.iter().filter(|source| !source.gc.is_empty()) {
+    for source in logs.sources.iter().filter(|source| source.has_gc) {
         gc_logs.entry(source.place).or_default().push(source);
     }
-    let starting = rules.kind(name::BROKER_STARTING);
     let mut broker_starts: HashMap<u32, Vec<Millis>> = HashMap::default();
-    for signal in logs.signals.iter().filter(|signal| Some(signal.kind) == starting && signal.offset.is_none()) {
-        broker_starts.entry(logs.source(signal.source).place).or_default().push(signal.time);
+    for (stamp, gist) in logs.raw_of(rules.kind(name::BROKER_STARTING)).filter(|(stamp, _)| stamp.offset.is_none()) {
+        broker_starts.entry(logs.source(gist.source).place).or_default().push(stamp.wall);
     }
     let place = |(place, sources): (u32, Vec<&Source>)| {
-        let lines = || sources.iter().flat_map(|source| &source.gc).filter(|line| line.stamp.offset.is_some());
-        let offsets = Offsets::observed(lines().map(|line| line.stamp))?;
-        let mut starts = broker_starts.remove(&place).unwrap_or_default();
+        let mut jvm_starts: Vec<Stamp> = Vec::new();
+        let stamps = sources.iter().flat_map(|source| source.gc.iter()).map(|(_, line)| {
+            let start = line.stamp.offset.and(line.fragment.uptime).map(|uptime| line.stamp.wall - uptime);
+            let is_new = |start: &Millis| jvm_starts.last().is_none_or(|last| (start - last.wall).abs() >= SKEW);
+            jvm_starts.extend(start.filter(is_new).map(|wall| Stamp { wall, ..line.stamp }));
+            line.stamp
+        });
+        let offsets = Offsets::observed(stamps)?;
+        let mut starts = broker_starts.get(&place).cloned().unwrap_or_default();
         starts.sort_unstable();
-        let mut jvm_starts: Vec<Stamp> = lines()
-            .filter_map(|line| Some(Stamp { wall: line.stamp.wall - line.fragment.uptime?, ..line.stamp }))
-            .collect();
-        jvm_starts.dedup_by(|a, b| (a.wall - b.wall).abs() < SKEW);
 
         let mut candidates = Vec::new();
         for jvm in &jvm_starts {
@@ -131,7 +137,7 @@ fn placements_by_gc(rules: &RuleSet, logs: &Logs) -> BTreeMap<u32, Placement> {
             None => (place, Placement::known(offsets, "from the GC log beside it")),
         })
     };
-    gc_logs.into_iter().filter_map(place).collect()
+    gc_logs.into_par_iter().filter_map(place).collect()
 }
 
 /// A whole log that misses the others' short time, and fits into it at one offset only, is taken to be at that.
@@ -160,18 +166,22 @@ struct SharedEvents(Vec<Vec<(Group, u32, Stamp)>>);
 
 impl SharedEvents {
     fn new(rules: &RuleSet, logs: &Logs) -> Self {
-        let mut events: HashMap<_, Vec<(Group, u32, Stamp)>> = HashMap::default();
-        for signal in logs.signals.iter().filter(|signal| is_dated(signal.time)) {
-            let Some(event) = rules.event(signal.kind).filter(|event| !event.sync.is_empty()) else { continue };
-            let values: Option<Vec<_>> =
-                event.sync.iter().map(|name| logs.captures(signal.captures).get(name)).collect();
-            if let Some(values) = values {
-                let source = logs.source(signal.source);
-                let sighting = ((source.place, source.writer), signal.source, signal.stamp());
-                events.entry((signal.kind, values)).or_default().push(sighting);
+        let mut names = IndexSet::<_, RandomState>::default();
+        let event_of = |gist: &Gist| {
+            let event = rules.event(gist.kind).filter(|event| !event.sync.is_empty())?;
+            let values: Option<Vec<_>> = event.sync.iter().map(|name| logs.captures(gist.captures).get(name)).collect();
+            Some(names.insert_full((gist.kind, values?)).0)
+        };
+        let events_by_gist: Vec<_> = logs.gists.iter().map(event_of).collect();
+        let mut events = vec![Vec::new(); names.len()];
+        for (index, source) in (0..).zip(&logs.sources) {
+            for signal in source.signals(&logs.raw).filter(|signal| is_dated(signal.stamp.wall())) {
+                if let Some(event) = events_by_gist[signal.gist as usize] {
+                    events[event].push(((source.place, source.writer), index, Stamp::from(signal.stamp)));
+                }
             }
         }
-        let usable = events.into_values().filter_map(|mut sightings| {
+        let usable = events.into_par_iter().filter_map(|mut sightings| {
             sightings.sort_by_key(|&(group, _, stamp)| (group, stamp.wall));
             sightings.dedup_by(|later, earlier| later.0 == earlier.0 && later.2.wall - earlier.2.wall <= SKEW);
             // An event that one group logged twice is not one moment: its numbering has started over.

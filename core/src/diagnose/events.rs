@@ -69,6 +69,7 @@ fn repeats<'c, K: std::hash::Hash + Eq>(
 fn event(cluster: &Cluster, run: &[&Signal], start: Millis, node: Option<NodeId>) -> Placed {
     let (first, last) = (run[0], run[run.len() - 1]);
     let named = |name| cluster.captures(first).get(name).map(str::to_owned).into_iter().collect();
+    let (path, line) = cluster.logs.place(first);
     let event = Event {
         first: cluster.clock.time(start),
         last: cluster.clock.time(last.time),
@@ -81,8 +82,8 @@ fn event(cluster: &Cluster, run: &[&Signal], start: Millis, node: Option<NodeId>
         topics: named(name::TOPIC),
         partitions: named(name::PARTITION),
         groups: named(name::GROUP),
-        path: cluster.logs.source(first.source).path.to_string(),
-        line: first.file_line.into(),
+        path,
+        line,
     };
     ((start, first.source, first.line), event)
 }

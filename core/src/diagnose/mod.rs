@@ -45,10 +45,12 @@ pub(crate) fn report(cluster: &Cluster, options: &Options) -> Report {
     let window = incident::Window { since: moment(options.since), until: moment(options.until) };
     incidents.retain(|incident| window.overlaps(incident.start, incident.end));
     incident::rank(&mut incidents, &episodes, moment(options.around));
-    // An incident that reaches into the window keeps its cause, however early that was.
+    let (told, listed) = incidents.split_at(options.incidents_in_full.unwrap_or(usize::MAX).min(incidents.len()));
     let mut is_shown: Vec<bool> =
-        episodes.iter().map(|episode| window.overlaps(episode.first, episode.end())).collect();
-    incidents.iter().flat_map(|incident| &incident.members).for_each(|&member| is_shown[member] = true);
+        episodes.iter().map(|episode| listed.is_empty() && window.overlaps(episode.first, episode.end())).collect();
+    // An incident that reaches into the window keeps its cause, however early that was.
+    let members = told.iter().flat_map(|incident| &incident.members);
+    members.chain(listed.iter().map(|incident| &incident.root)).for_each(|&member| is_shown[member] = true);
     let shown = || episodes.par_iter().enumerate().filter(|&(index, _)| is_shown[index]);
 
     let mut rules: Vec<_> = shown().map(|(_, episode)| episode.kind).collect();
@@ -65,10 +67,11 @@ pub(crate) fn report(cluster: &Cluster, options: &Options) -> Report {
         gc: inventory::gc(cluster, options.detailed),
         events: options.detailed.then(|| events::list(cluster, &shown().collect::<Vec<_>>(), window)),
         names: options.detailed.then(|| private_names(cluster.logs.all_captures().flat_map(Captures::iter))),
-        incidents: (incidents.par_iter().enumerate())
+        incidents: (told.par_iter().enumerate())
             .map(|(rank, incident)| {
                 story::incident(cluster, incident, &episodes, &links, (rank < MOST_EXAMINED).then_some(&states))
             })
+            .chain(listed.par_iter().map(|incident| story::outline(cluster, incident)))
             .collect(),
         coverage,
         settings: review::settings(cluster),

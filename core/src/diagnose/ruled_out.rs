@@ -108,7 +108,7 @@ fn routine_alarms(cluster: &Cluster, incident: &Incident) -> Option<String> {
     let records = signals[from..to.max(from)].chunk_by(|a, b| (a.source, a.line) == (b.source, b.line));
     let mut routine = records.filter(|record| record.iter().all(is_routine));
     let example = &routine.next()?[0];
-    let text = cluster.logs.quotes[example.quote as usize].1.text();
+    let (_, text) = cluster.logs.quote(example);
     let strings = &cluster.rules.wordings(example.kind).get(usize::from(example.wording))?.contains;
     let words = strings.iter().find(|string| text.contains(string.as_str()))?.trim_matches([' ', ',', '.']);
     let records = 1 + routine.count();

@@ -49,9 +49,9 @@ pub(super) fn summary(episode: &Episode) -> String {
 }
 
 pub(super) fn quote(cluster: &Cluster, line: &Signal) -> Evidence {
-    let (source, quote) = &cluster.logs.quotes[line.quote as usize];
-    let path = cluster.logs.source(*source).path.to_string();
-    Evidence { path, line: quote.line.into(), text: quote.text() }
+    let path = cluster.logs.source(line.source).path.to_string();
+    let (line, text) = cluster.logs.quote(line);
+    Evidence { path, line, text }
 }
 
 /// The first line, the longest occurrence, the first of a few other wordings, and one of the last.
@@ -91,12 +91,6 @@ pub(super) fn incident<'c>(
     let is_unknown = incident.confidence == Confidence::Unknown;
     let look_next = root.rule.look_next.as_ref().filter(|_| is_unknown);
     report::Incident {
-        severity: incident.severity,
-        status: incident.status,
-        start: cluster.clock.time(incident.start),
-        end: cluster.clock.time(incident.end),
-        root: finding_id(incident.root),
-        confidence: incident.confidence,
         findings: incident.members.iter().map(|&member| finding_id(member)).collect(),
         links: incident.members.iter().filter_map(link).collect(),
         timeline: timeline(cluster, incident, episodes, links),
@@ -106,6 +100,28 @@ pub(super) fn incident<'c>(
         impact: states.map(|states| impact::sentences(states, incident, episodes)).unwrap_or_default(),
         not_the_cause: states.map(|_| ruled_out::sentences(incident, episodes)).unwrap_or_default(),
         not_seen: states.map(|_| blind_spots::sentences(incident, episodes)).unwrap_or_default(),
+        ..outline(cluster, incident)
+    }
+}
+
+/// Enough to list it.
+pub(super) fn outline(cluster: &Cluster, incident: &Incident) -> report::Incident {
+    report::Incident {
+        severity: incident.severity,
+        status: incident.status,
+        start: cluster.clock.time(incident.start),
+        end: cluster.clock.time(incident.end),
+        root: finding_id(incident.root),
+        confidence: incident.confidence,
+        findings: vec![finding_id(incident.root)],
+        links: Vec::new(),
+        timeline: Vec::new(),
+        advice: Vec::new(),
+        look_next: None,
+        suspect: None,
+        impact: Vec::new(),
+        not_the_cause: Vec::new(),
+        not_seen: Vec::new(),
     }
 }
 
@@ -115,13 +131,16 @@ fn timeline(cluster: &Cluster, incident: &Incident, episodes: &[Episode], links:
     let mut entries = BTreeMap::new();
     for member in serious.flat_map(|&member| ancestry(links, member)) {
         let episode = &episodes[member];
-        let entry = |time, line: &Signal, text, is_recovery| report::Happening {
-            time: cluster.clock.time(time),
-            finding: finding_id(member),
-            recovery: is_recovery,
-            text,
-            path: cluster.logs.source(line.source).path.to_string(),
-            line: line.file_line.into(),
+        let entry = |time, line: &Signal, text, recovery| {
+            let (path, line) = cluster.logs.place(line);
+            report::Happening {
+                time: cluster.clock.time(time),
+                finding: finding_id(member),
+                recovery,
+                text,
+                path,
+                line,
+            }
         };
         // A cause comes before an effect that is logged in the same millisecond.
         let depth = ancestry(links, member).count();

@@ -23,7 +23,7 @@ impl<L> Pause<L> {
 }
 
 /// Fragments before the first opening, as a rotated file has, and pauses that never end are left out.
-pub(crate) fn assemble<'a, L: Copy>(fragments: impl Iterator<Item = (Stamp, &'a Fragment, L)>) -> Vec<Pause<L>> {
+pub(crate) fn assemble<L: Copy>(fragments: impl Iterator<Item = (Stamp, Fragment, L)>) -> Vec<Pause<L>> {
     let mut pauses: Vec<Pause<L>> = Vec::new();
     let mut open: Option<(Pause<L>, i32)> = None;
     for (stamp, fragment, line) in fragments {

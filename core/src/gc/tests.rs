@@ -19,7 +19,7 @@ fn pauses(log: &str) -> Vec<String> {
             times.unwrap_or_default()
         )
     };
-    assemble(lines.iter().map(|(stamp, fragment)| (*stamp, fragment, ()))).into_iter().map(describe).collect()
+    assemble(lines.iter().map(|(stamp, fragment)| (*stamp, fragment.clone(), ()))).into_iter().map(describe).collect()
 }
 
 #[test]

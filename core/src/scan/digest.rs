@@ -1,34 +1,59 @@
 //! All that is kept of the logs once they have been read.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Quote, Run};
-use crate::gc::Fragment;
+use super::{GcLines, Quote, Run};
 use crate::input::{Problem, StreamName};
 use crate::record::Level;
 use crate::rule::Kind;
-use crate::time::{DAY, DateForm, Stamp, is_dated};
+use crate::time::{DAY, DateForm, ShortStamp, Stamp, is_dated};
 
 /// What a scan kept of its inputs. It can be serialized to pass between workers of the same build, and merged in
 /// any order.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Digest {
     pub(crate) pieces: Vec<Piece>,
-    /// A table for each thread that took part.
-    pub(crate) captures: Vec<Vec<Box<str>>>,
+    /// Those of all pieces. They are most of the memory, so they stay in this one allocation up to the report.
+    pub(crate) signals: Vec<RawSignal>,
+    /// One for each thread that took part.
+    pub(crate) tables: Vec<Table>,
     pub(crate) problems: Vec<Problem>,
 }
 
 impl Digest {
     /// Adds the digest of other inputs.
     pub fn merge(&mut self, other: Self) {
-        let tables = self.captures.len();
-        self.pieces.extend(other.pieces.into_iter().map(|piece| Piece { table: piece.table + tables, ..piece }));
-        self.captures.extend(other.captures);
+        let (tables, signals) = (self.tables.len(), self.signals.len());
+        self.pieces.extend(other.pieces.into_iter().map(|piece| Piece {
+            table: piece.table + tables,
+            signals: piece.signals.start + signals..piece.signals.end + signals,
+            ..piece
+        }));
+        self.signals.extend(other.signals);
+        self.tables.extend(other.tables);
         self.problems.extend(other.problems);
     }
+}
+
+/// What the records that one thread scanned have in common.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Table {
+    pub gists: Vec<RawGist>,
+    /// Of quotes.
+    pub blanks: Vec<Box<str>>,
+}
+
+/// What a record says, apart from when and where.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct RawGist {
+    pub kind: Kind,
+    pub wording: u16,
+    /// Logged as a warning or worse.
+    pub is_alarming: bool,
+    pub captures: Box<str>,
 }
 
 /// The digest of one chunk.
@@ -44,41 +69,30 @@ pub(crate) struct Piece {
     /// The same for each day of the stamps that are left out of `span`, as their dates may yet be read another way.
     pub unusual_days: Vec<(Stamp, Stamp)>,
     pub activity: Vec<Run>,
-    pub signals: Vec<RawSignal>,
-    /// Indexes `Digest::captures`.
+    /// Of `Digest::signals`.
+    pub signals: Range<usize>,
+    /// Indexes `Digest::tables`.
     pub table: usize,
-    pub quotes: Vec<Quote>,
-    pub gc: Vec<GcLine>,
+    /// Each after a key. Of the quotes with one key, only a file's first is kept.
+    pub quotes: Vec<(u64, Quote)>,
+    /// Each kept line whose number in the file is another, with that: a wrapped file can hold several streams, and an
+    /// export all its records on one line.
+    pub file_lines: Vec<(u32, u32)>,
+    pub gc: GcLines,
 }
 
 /// One recognised record, uninterpreted.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(crate) struct RawSignal {
-    pub stamp: Stamp,
+    pub stamp: ShortStamp,
     /// Counts the lines of its stream, oldest first, so it tells records apart and orders them.
     pub line: u32,
-    /// The number to show. It differs where a file is wrapped, and an export can have all its records on one line.
-    pub file_line: u32,
-    pub kind: Kind,
-    pub wording: u16,
-    /// Logged as a warning or worse.
-    pub is_alarming: bool,
     /// Of the record's message, to find its copies in other files.
     pub hash: u32,
-    /// Indexes the piece's table of captures.
-    pub captures: u32,
-    /// Indexes `Piece::quotes`: this line, or an earlier one like it.
+    /// Indexes the gists of the piece's table, and those of all files once the pieces are joined.
+    pub gist: u32,
+    /// Indexes the piece's quotes, and later those of all files: this line, or an earlier one like it.
     pub quote: u32,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct GcLine {
-    pub stamp: Stamp,
-    pub line: u32,
-    pub file_line: u32,
-    pub fragment: Fragment,
-    /// Only of notable lines.
-    pub text: Option<Box<str>>,
 }
 
 impl Piece {

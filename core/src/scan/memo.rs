@@ -5,11 +5,13 @@ use std::ops::Range;
 use foldhash::HashMap;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
+use super::digest::{RawGist, Table};
 use super::matcher::{Matcher, Reading};
-use super::{Quoter, unexplained};
+use super::quote::Quoter;
+use super::unexplained;
 use crate::captures::CapturesBuilder;
 use crate::name;
-use crate::record::Record;
+use crate::record::{Level, Record};
 use crate::rule::{Hit, Kind, shape};
 
 /// Each cache starts afresh at this size, which keeps it small and quick however varied the logs are.
@@ -23,14 +25,13 @@ pub(super) enum Otherwise {
     Unexplained,
 }
 
-/// A match, with its captures stored.
+/// A match, with its gist stored.
 #[derive(Clone, Copy)]
 pub(super) struct Outcome {
     pub kind: Kind,
-    pub wording: u16,
     /// Where in the record the wording's string is.
     pub at: usize,
-    pub captures: u32,
+    pub gist: u32,
     /// Equal for the lines that can stand in for each other as evidence, were they close in time.
     pub likeness: u64,
     /// Of the record's message.
@@ -50,8 +51,8 @@ pub(super) struct Memo<'r> {
 
 struct Store<'r> {
     matcher: &'r Matcher<'r>,
-    captures: Vec<Box<str>>,
-    /// By their hash: the position of each, and the hash of its subject.
+    gists: Vec<RawGist>,
+    /// By their hash: the position of each, and its likeness.
     stored: HashMap<u64, (u32, u64)>,
     outcomes: Vec<Outcome>,
     draft: CapturesBuilder,
@@ -61,7 +62,7 @@ impl<'r> Memo<'r> {
     pub(super) fn new(matcher: &'r Matcher<'r>) -> Self {
         let store = Store {
             matcher,
-            captures: Vec::new(),
+            gists: Vec::new(),
             stored: HashMap::default(),
             outcomes: Vec::new(),
             draft: Default::default(),
@@ -76,9 +77,8 @@ impl<'r> Memo<'r> {
         }
     }
 
-    /// What the outcomes' `captures` index.
-    pub(super) fn into_captures(self) -> Vec<Box<str>> {
-        self.store.captures
+    pub(super) fn into_table(self) -> Table {
+        Table { gists: self.store.gists, blanks: self.quoter.blanks }
     }
 
     pub(super) fn outcomes(&mut self, record: &Record, hits: &[Hit], otherwise: Otherwise) -> &[Outcome] {
@@ -157,14 +157,16 @@ impl Store<'_> {
     /// With the captures in `draft`.
     fn outcome(&mut self, record: &Record, kind: Kind, wording: u16, at: usize) -> Outcome {
         let draft = self.draft.captures();
-        let &mut (captures, subject) = self.stored.entry(xxh3_64(draft.0.as_bytes())).or_insert_with(|| {
-            self.captures.push(draft.0.into());
-            (self.captures.len() as u32 - 1, self.matcher.subject_hash(draft))
+        let is_alarming = record.head.as_ref().and_then(|head| head.level) >= Some(Level::Warn);
+        let seed = u64::from(kind.0) << 32 | u64::from(wording) << 1 | u64::from(is_alarming);
+        let key = xxh3_64_with_seed(draft.0.as_bytes(), seed);
+        let &mut (gist, likeness) = self.stored.entry(key).or_insert_with(|| {
+            self.gists.push(RawGist { kind, wording, is_alarming, captures: draft.0.into() });
+            (self.gists.len() as u32 - 1, mix([kind.index(), wording.into()], self.matcher.subject_hash(draft)))
         });
-        let likeness = mix([kind.index(), wording.into()], subject);
         let message = record.first_line().get(record.head.as_ref().map_or(0, |head| head.message_start)..);
         let hash = xxh3_64(message.unwrap_or_default().trim_ascii()) as u32;
-        Outcome { kind, wording, at, captures, likeness, hash }
+        Outcome { kind, at, gist, likeness, hash }
     }
 }
 

@@ -3,6 +3,7 @@
 mod activity;
 mod digest;
 mod fields;
+mod gc_lines;
 mod matcher;
 mod memo;
 mod piece;
@@ -16,11 +17,12 @@ use rayon::prelude::*;
 
 pub(crate) use self::activity::Run;
 pub use self::digest::Digest;
-pub(crate) use self::digest::{GcLine, Piece};
+pub(crate) use self::digest::{Piece, RawGist, RawSignal};
 pub(crate) use self::fields::Fields;
+pub(crate) use self::gc_lines::{GcLine, GcLines};
 pub(crate) use self::matcher::Matcher;
 use self::memo::Memo;
-pub(crate) use self::quote::{Quote, Quoter};
+pub(crate) use self::quote::Quote;
 use crate::Options;
 use crate::input::{self, Chunk, Input, Problem, Sink};
 
@@ -30,9 +32,9 @@ pub(crate) fn scan(matcher: &Matcher, inputs: Vec<Input>, options: &Options) -> 
     inputs.into_par_iter().with_max_len(1).for_each(|input| {
         rayon::in_place_scope(|scope| input::read(input, options, &mut Dispatcher { shared: &shared, scope }));
     });
-    let captures = shared.memos.into_iter().map(|memo| memo.into_inner().unwrap_or_else(PoisonError::into_inner));
-    let captures = captures.map(Memo::into_captures).collect();
-    Digest { captures, ..shared.digest.into_inner().unwrap_or_else(PoisonError::into_inner) }
+    let memos = shared.memos.into_iter().map(|memo| memo.into_inner().unwrap_or_else(PoisonError::into_inner));
+    let tables = memos.map(Memo::into_table).collect();
+    Digest { tables, ..shared.digest.into_inner().unwrap_or_else(PoisonError::into_inner) }
 }
 
 struct Shared<'a> {
@@ -50,8 +52,12 @@ impl Shared<'_> {
 
     fn scan(&self, chunk: Chunk) {
         let thread = rayon::current_thread_index().unwrap_or(0) % self.memos.len();
-        let piece = piece::scan(&mut self.memos[thread].lock().unwrap_or_else(PoisonError::into_inner), &chunk);
-        self.digest().pieces.push(Piece { table: thread, ..piece });
+        let (piece, signals) =
+            piece::scan(&mut self.memos[thread].lock().unwrap_or_else(PoisonError::into_inner), &chunk);
+        let mut digest = self.digest();
+        let first = digest.signals.len();
+        digest.signals.extend(&signals);
+        digest.pieces.push(Piece { table: thread, signals: first..first + signals.len(), ..piece });
     }
 }
 

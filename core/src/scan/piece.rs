@@ -4,16 +4,17 @@ use std::borrow::Cow;
 
 use foldhash::HashMap;
 
-use super::digest::{GcLine, Piece, RawSignal};
+use super::digest::{Piece, RawSignal};
 use super::matcher::Matcher;
 use super::memo::{Memo, Otherwise, Outcome, mix};
-use super::{Quoter, Run};
+use super::quote::Quoter;
+use super::{GcLine, Run};
 use crate::gc::Fragment;
 use crate::input::{Chunk, QUOTED};
 use crate::record::{Level, Record};
 use crate::time::{MINUTE, Stamp};
 
-pub(super) fn scan(memo: &mut Memo, chunk: &Chunk) -> Piece {
+pub(super) fn scan(memo: &mut Memo, chunk: &Chunk) -> (Piece, Vec<RawSignal>) {
     let is_properties = [".properties", ".cfg"].iter().any(|suffix| chunk.path.ends_with(suffix));
     let piece = Piece {
         path: chunk.path.clone(),
@@ -21,15 +22,16 @@ pub(super) fn scan(memo: &mut Memo, chunk: &Chunk) -> Piece {
         first_line: chunk.first_line,
         ..Piece::default()
     };
+    let hits = memo.matcher.prefilter.find(&chunk.text);
     let mut scanner = Scanner {
         matcher: memo.matcher,
         chunk,
         stamp: Stamp::default(),
         piece,
+        signals: Vec::with_capacity(hits.len()),
         quotes: HashMap::default(),
         quoter: std::mem::take(&mut memo.quoter),
     };
-    let hits = memo.matcher.prefilter.find(&chunk.text);
     let mut hits = hits.as_slice();
     for record in chunk.records() {
         let own;
@@ -50,11 +52,11 @@ pub(super) fn scan(memo: &mut Memo, chunk: &Chunk) -> Piece {
     }
     memo.quoter = scanner.quoter;
     let mut piece = scanner.piece;
-    piece.signals.shrink_to_fit();
+    piece.file_lines.shrink_to_fit();
     piece.quotes.shrink_to_fit();
     piece.activity.shrink_to_fit();
     piece.gc.shrink_to_fit();
-    piece
+    (piece, scanner.signals)
 }
 
 struct Scanner<'a> {
@@ -63,6 +65,7 @@ struct Scanner<'a> {
     /// The record's, or else the last one before it.
     stamp: Stamp,
     piece: Piece,
+    signals: Vec<RawSignal>,
     quotes: HashMap<u64, u32>,
     quoter: Quoter,
 }
@@ -93,44 +96,37 @@ impl Scanner<'_> {
     fn read_gc(&mut self, record: &Record, stamp: Stamp) {
         for (line, text) in (record.line..).zip(record.lines()) {
             if let Some(fragment) = Fragment::parse(text) {
-                let text = fragment.is_notable().then(|| quotable(&self.chunk.as_in_file(line, text)).into());
-                let (line, file_line) = line_numbers(self.chunk, line);
-                self.piece.gc.push(GcLine { stamp, line, file_line, fragment, text });
+                let in_file = fragment.is_notable().then(|| self.chunk.as_in_file(line, text));
+                let (text, (line, _)) = (in_file.as_deref().map(quotable), self.line_numbers(line));
+                self.piece.gc.push(&GcLine { stamp, line, fragment, text: text.as_deref() });
             }
         }
     }
 
-    fn add(&mut self, record: &Record, &Outcome { kind, wording, at, captures, likeness, hash }: &Outcome) {
+    fn add(&mut self, record: &Record, &Outcome { kind, at, gist, likeness, hash }: &Outcome) {
         let stamp = self.stamp;
         let (own_line, text) = record.line_at(at);
-        let (line, file_line) = line_numbers(self.chunk, own_line);
+        let (line, file_line) = self.line_numbers(own_line);
         // An episode ends after a minute's quiet at the least, so its first line is the first of its minute.
         // Lines that no finding quotes need even less.
         let minute = if self.matcher.may_be_evidence(kind) { stamp.wall / MINUTE } else { 0 };
         let key = mix([minute as usize], likeness);
         let quote = *self.quotes.entry(key).or_insert_with(|| {
             let text = self.chunk.as_in_file(own_line, text);
-            self.piece.quotes.push(self.quoter.quote(key, file_line, &quotable(&text)));
+            self.piece.quotes.push((key, self.quoter.quote(file_line, &quotable(&text))));
             self.piece.quotes.len() as u32 - 1
         });
-        let is_alarming = record.head.as_ref().and_then(|head| head.level) >= Some(Level::Warn);
-        self.piece.signals.push(RawSignal {
-            stamp,
-            line,
-            file_line,
-            kind,
-            wording,
-            is_alarming,
-            hash,
-            captures,
-            quote,
-        });
+        self.signals.push(RawSignal { stamp: stamp.into(), line, hash, gist, quote });
     }
-}
 
-/// In the stream and in the file.
-fn line_numbers(chunk: &Chunk, line: u64) -> (u32, u32) {
-    [line, chunk.line_in_file(line)].map(|number| u32::try_from(number).unwrap_or(u32::MAX)).into()
+    /// In the stream and in the file. The piece keeps the two if they differ.
+    fn line_numbers(&mut self, line: u64) -> (u32, u32) {
+        let numbers = [line, self.chunk.line_in_file(line)].map(|number| u32::try_from(number).unwrap_or(u32::MAX));
+        if numbers[0] != numbers[1] {
+            self.piece.file_lines.push(numbers.into());
+        }
+        numbers.into()
+    }
 }
 
 fn quotable(line: &[u8]) -> Cow<'_, str> {

@@ -78,7 +78,7 @@ impl<'c> States<'c> {
         let mut all: Vec<_> = of_nodes.chain(of_partitions).chain(of_groups).collect();
         all.sort_by_key(|&(state, subject, time)| (time.start, state, subject));
         let period = |(state, subject, time): (State, &str, Stretch)| {
-            let (path, line) = place(cluster, time.opened_by);
+            let (path, line) = cluster.logs.place(time.opened_by);
             let (start, end) = (cluster.clock.time(time.start)?, time.end.and_then(|end| cluster.clock.time(end)));
             Some(Period { state, subject: subject.to_owned(), start, end, path, line })
         };
@@ -90,7 +90,7 @@ impl<'c> States<'c> {
         let mut changes: Vec<_> = changes.collect();
         changes.sort_by_key(|&(name, (line, _))| (line.time, name));
         let change = |(name, (signal, standing)): (&str, (&Signal, &Standing))| {
-            let (path, line) = place(cluster, signal);
+            let (path, line) = cluster.logs.place(signal);
             let (time, leader, isr) = (cluster.clock.time(signal.time), standing.leader, standing.isr.clone());
             PartitionChange { time, partition: name.to_owned(), leader, isr, path, line }
         };
@@ -103,15 +103,11 @@ impl<'c> States<'c> {
             .collect();
         settled.sort_by_key(|&(signal, name, _)| (signal.time, name));
         let generation = |(signal, name, round): (&Signal, &str, &groups::Rebalance)| {
-            let (path, line) = place(cluster, signal);
+            let (path, line) = cluster.logs.place(signal);
             let reason = round.reason.map(str::to_owned);
             let time = cluster.clock.time(signal.time);
             Generation { time, group: name.to_owned(), number: round.generation, reason, path, line }
         };
         settled.into_iter().map(generation).collect()
     }
-}
-
-fn place(cluster: &Cluster, line: &Signal) -> (String, u64) {
-    (cluster.logs.source(line.source).path.to_string(), line.file_line.into())
 }
