@@ -30,8 +30,11 @@ impl<'r> Analyzer<'r> {
 
     /// Diagnoses a digest that was made with the same rules.
     pub fn finish(&self, digest: Digest) -> Report {
-        let cluster = Cluster::new(self.rules, digest, &self.options);
-        let report = diagnose::report(&cluster, &self.options);
-        rayon::join(|| report.without_secrets(), || drop(cluster)).0
+        // On the threads that scanned, whose allocator can then reuse what the digest frees.
+        rayon::scope(|_| {
+            let cluster = Cluster::new(self.rules, digest, &self.options);
+            let report = diagnose::report(&cluster, &self.options);
+            rayon::join(|| report.without_secrets(), || drop(cluster)).0
+        })
     }
 }

@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 
 use super::Logs;
-use super::logs::Source;
+use super::source::Source;
 use crate::scan::Piece;
 use crate::time::{DAY, DateForm, Millis, NO_TIME, Stamp, civil, is_dated};
 
@@ -75,9 +75,8 @@ fn complete_source(source: &mut Source, known: Option<&RangeInclusive<Millis>>) 
     for stamp in std::mem::take(&mut source.unusual_days).into_iter().flat_map(<[Stamp; 2]>::from) {
         Piece::widen(&mut source.span, reading.of(stamp));
     }
-    source.activity.iter_mut().for_each(|run| run.move_to(reading.of(run.start())));
-    source.activity.retain(|run| is_dated(run.start().wall));
-    source.gc.restamp(|stamp| reading.of(stamp));
+    source.restamp(|stamp| reading.of(stamp));
+    source.activity.iter_mut().for_each(|runs| runs.retain(|run| is_dated(run.start().wall)));
     Some(reading)
 }
 

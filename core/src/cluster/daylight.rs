@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use jiff::civil::Weekday;
 
 use super::Logs;
-use super::logs::Source;
 use super::offsets::Offsets;
+use super::source::Source;
 use super::zones::Placement;
 use crate::scan::Run;
 use crate::time::{DAY, HOUR, MINUTE, Millis, Stamp, civil, is_dated};
@@ -18,7 +18,7 @@ const BUSY: Millis = 10 * MINUTE;
 
 /// The changes that the stamps of an unknown zone show by themselves, as offsets from the time before the first.
 pub(super) fn shown_by_stamps(logs: &Logs) -> Offsets {
-    let runs = || logs.sources.iter().flat_map(|source| &source.activity).filter(|run| run.start().offset.is_none());
+    let runs = || logs.sources.iter().flat_map(Source::runs).filter(|run| run.start().offset.is_none());
     let back = logs.sources.iter().flat_map(steps_back).map(|run| hour_of(run.start().wall));
     let mut changes: BTreeSet<_> = back.filter(|&hour| is_usual_change(hour, false)).map(|hour| (hour, -60)).collect();
 
@@ -55,9 +55,9 @@ pub(super) fn resolve_repeated_hours(logs: &mut Logs, placements: &[Placement]) 
     }
     for (source, turns) in logs.sources.iter_mut().zip(&turns) {
         let Some(turns) = turns else { continue };
-        source.activity.iter_mut().for_each(|run| run.move_to(turns.resolve(run.start(), run.line)));
+        source.activity.iter_mut().flatten().for_each(|run| run.move_to(turns.resolve(run.start(), run.line)));
         // The latest reading of the clock need not be the latest moment.
-        let last_run = source.activity.last().map(|run| Stamp { wall: end(run) - 1, ..run.start() });
+        let last_run = source.runs().next_back().map(|run| Stamp { wall: end(run) - 1, ..run.start() });
         if let Some((first, last)) = &mut source.span {
             let is_repeated = turns.offsets.repeated(last.wall).is_some();
             (*first, *last) = (turns.resolve(*first, 0), last_run.filter(|_| is_repeated).unwrap_or(*last));
@@ -100,7 +100,7 @@ impl<'a> Turns<'a> {
 
 /// The runs that start earlier than the one before them ended, within one hour of the clock.
 fn steps_back(source: &Source) -> impl Iterator<Item = &Run> {
-    source.activity.array_windows().filter_map(|[earlier, later]| {
+    source.neighbouring_runs().filter_map(|(earlier, later)| {
         let (from, Stamp { wall: to, offset, .. }) = (end(earlier) - 1, later.start());
         (from - to > DISORDER && offset.is_none() && hour_of(from) == hour_of(to)).then_some(later)
     })

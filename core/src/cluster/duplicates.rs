@@ -3,8 +3,9 @@
 use foldhash::HashMap;
 use rayon::prelude::*;
 
-use super::logs::{Source, push};
+use super::logs::push;
 use super::signal::Gist;
+use super::source::Source;
 use super::{Logs, Nodes, Role};
 use crate::scan::RawSignal;
 

@@ -1,14 +1,17 @@
 //! What the logs say of each node over time: its settings, version, mode, client library and address.
 
 use foldhash::HashMap;
+use foldhash::fast::RandomState;
+use indexmap::IndexMap;
 
 use super::{Logs, NodeId, Nodes, Role};
+use crate::captures::Captures;
 use crate::rule::{Kind, Version};
 use crate::time::Millis;
 use crate::{RuleSet, name};
 
 pub(crate) struct Facts {
-    by_name: HashMap<Box<str>, History>,
+    by_name: IndexMap<Box<str>, History, RandomState>,
     /// The newest version that logs every wording that was seen.
     newest_possible: Version,
 }
@@ -41,17 +44,23 @@ impl Facts {
             [name::VERSION, name::MODE, name::LIBRARY, name::BOOTSTRAP].contains(&name)
                 || rules.settings.contains_key(name)
         };
+        let mut facts = Self { by_name: IndexMap::default(), newest_possible: Version::NEWEST };
+        let mut number = |(name, value): (&str, _)| {
+            let known = facts.by_name.get_index_of(name);
+            (known.unwrap_or_else(|| facts.by_name.insert_full(name.into(), History::default()).0), value)
+        };
+        let stated = logs.all_captures().map(Captures::iter);
         let stated: Vec<Vec<_>> =
-            logs.all_captures().map(|all| all.iter().filter(|(name, _)| is_fact(name)).collect()).collect();
-        let mut facts = Self { by_name: HashMap::default(), newest_possible: Version::NEWEST };
-        let mut last_stated: HashMap<NodeId, u32> = HashMap::default();
+            stated.map(|all| all.filter(|(name, _)| is_fact(name)).map(&mut number).collect()).collect();
+        let mut last_stated = vec![None; nodes.all().count()];
         for signal in &logs.signals {
             let wording = rules.wordings(signal.kind).get(usize::from(signal.wording));
             if let Some(versions) = wording.and_then(|wording| wording.kafka.as_ref()) {
                 facts.newest_possible = facts.newest_possible.min(versions.newest());
             }
             let stated = &stated[signal.captures as usize];
-            if stated.is_empty() || last_stated.insert(signal.writer, signal.captures) == Some(signal.captures) {
+            if stated.is_empty() || last_stated[signal.writer.index()].replace(signal.captures) == Some(signal.captures)
+            {
                 continue;
             }
             let trust = match rules.event(signal.kind) {
@@ -60,7 +69,7 @@ impl Facts {
                 _ => Trust::Logged,
             };
             for &(name, value) in stated {
-                let history = facts.by_name.entry(name.into()).or_default();
+                let history = &mut facts.by_name[name];
                 let by_role = &mut history.by_role[nodes.role(signal.writer) as usize];
                 for observations in [history.by_node.entry(signal.writer).or_default(), by_role] {
                     match observations.last() {

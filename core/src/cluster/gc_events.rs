@@ -32,9 +32,8 @@ pub(super) fn find(pauses: &[Timed], logs: &Logs) -> Vec<GcEvent> {
 
 impl GcEvent {
     pub(super) fn add(self, node: NodeId, rules: &RuleSet, nodes: &Nodes, logs: &mut Logs) {
-        let (source, position) = self.line;
-        let (Some(kind), Some(GcLine { line, text: Some(text), .. })) =
-            (rules.kind(self.id), logs.source(source).gc.at(position))
+        let source = self.line.source;
+        let (Some(kind), Some(GcLine { line, text: Some(text), .. })) = (rules.kind(self.id), self.line.read(logs))
         else {
             return;
         };
@@ -56,8 +55,8 @@ impl GcEvent {
     }
 }
 
-fn text_of(logs: &Logs, (source, position): GcLineId) -> Option<&str> {
-    logs.source(source).gc.at(position)?.text
+fn text_of(logs: &Logs, line: GcLineId) -> Option<&str> {
+    line.read(logs)?.text
 }
 
 fn long_pauses(pauses: &[Timed], logs: &Logs) -> impl Iterator<Item = GcEvent> {

@@ -6,11 +6,11 @@ use foldhash::HashMap;
 use rayon::prelude::*;
 
 use super::gc_events::{self, GcEvent};
-use super::logs::Source;
+use super::source::Source;
 use super::zones::LONGEST_START;
 use super::{Clock, Logs, NodeId, Nodes, Role};
 use crate::gc::{self, Heap, Micros};
-use crate::scan::GcLines;
+use crate::scan::GcLine;
 use crate::time::{Millis, is_dated};
 use crate::{RuleSet, name};
 
@@ -36,8 +36,18 @@ impl Pause {
     }
 }
 
-/// A source, and a position in its `gc`.
-pub(super) type GcLineId = (u32, usize);
+#[derive(Clone, Copy, Debug)]
+pub(super) struct GcLineId {
+    pub source: u32,
+    part: u32,
+    position: u32,
+}
+
+impl GcLineId {
+    pub(super) fn read(self, logs: &Logs) -> Option<GcLine<'_>> {
+        logs.source(self.source).gc[self.part as usize].at(self.position)
+    }
+}
 
 /// A pause with its lines, after its start on the cluster's clock.
 pub(super) type Timed = (Millis, gc::Pause<GcLineId>);
@@ -57,21 +67,24 @@ pub(super) fn identify(rules: &RuleSet, logs: &mut Logs, nodes: &mut Nodes, cloc
     for (jvm, events) in jvms.iter().zip(events) {
         events.into_iter().for_each(|event| event.add(jvm.node, rules, nodes, logs));
     }
-    logs.sources.iter_mut().for_each(|source| source.gc = GcLines::default());
+    logs.sources.iter_mut().for_each(|source| source.gc = Vec::new());
     jvms
 }
 
 fn pauses_in(sources: &[u32], logs: &Logs, clock: &Clock) -> Vec<Timed> {
     let mut pauses: Vec<Timed> = Vec::new();
     for &source in sources {
-        let lines =
-            logs.source(source).gc.iter().map(|(position, line)| (line.stamp, line.fragment, (source, position)));
+        let lines = (0..).zip(&logs.source(source).gc).flat_map(|(part, lines)| {
+            lines.iter().map(move |(position, line)| (line.stamp, line.fragment, GcLineId { source, part, position }))
+        });
         pauses.extend(gc::assemble(lines).into_iter().map(|pause| (clock.instant(source, pause.start), pause)));
     }
     pauses.sort_by_cached_key(|(start, _)| *start);
     // The console can hold a copy of the GC log.
     pauses.dedup_by(|(a_start, a), (b_start, b)| {
-        is_dated(*a_start) && (*a_start, a.duration) == (*b_start, b.duration) && a.first_line.0 != b.first_line.0
+        is_dated(*a_start)
+            && (*a_start, a.duration) == (*b_start, b.duration)
+            && a.first_line.source != b.first_line.source
     });
     pauses
 }
@@ -126,8 +139,7 @@ fn owner(
         return only(Role::Zookeeper).ok_or(Role::Zookeeper);
     }
     let started_with_it = || {
-        let (_, line) =
-            source.gc.iter().find(|(_, line)| line.fragment.uptime.is_some() && is_dated(line.stamp.wall))?;
+        let line = source.gc_lines().find(|line| line.fragment.uptime.is_some() && is_dated(line.stamp.wall))?;
         let jvm_start = clock.instant(index, line.stamp) - line.fragment.uptime?;
         let later = &starts[starts.partition_point(|start| start.0 < jvm_start)..];
         let soon = later.iter().take_while(|start| start.0 <= jvm_start + LONGEST_START);

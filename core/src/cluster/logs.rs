@@ -1,6 +1,5 @@
 //! Joins a digest's pieces into files, in an order that does not depend on how they were cut or scanned.
 
-use std::ops::Range;
 use std::sync::Arc;
 
 use foldhash::HashMap;
@@ -8,13 +7,13 @@ use foldhash::fast::RandomState;
 use indexmap::IndexSet;
 
 use super::signal::{Gist, Signal};
+use super::source::Source;
 use super::{NodeId, dates, mixed_stamps, places};
 use crate::Digest;
 use crate::captures::Captures;
-use crate::input::{Problem, StreamName};
-use crate::record::Level;
+use crate::input::Problem;
 use crate::rule::Kind;
-use crate::scan::{GcLines, Piece, Quote, RawGist, RawSignal, Run};
+use crate::scan::{Piece, Quote, RawGist, RawSignal};
 use crate::time::Stamp;
 
 #[derive(Default)]
@@ -32,38 +31,6 @@ pub(crate) struct Logs {
     captures: IndexSet<Box<str>, RandomState>,
 }
 
-#[derive(Default)]
-pub(crate) struct Source {
-    pub path: Arc<str>,
-    pub stream: StreamName,
-    /// Sources in one place mostly come from one machine.
-    pub place: u32,
-    /// The rotations of one log share this.
-    pub series: u32,
-    /// The id that its path gives to a broker that wrote it.
-    pub broker_by_path: Option<Box<str>>,
-    /// Whether a rule, an event or a context knows any of its records, even if those are copies.
-    pub is_recognised: bool,
-    pub records: u64,
-    pub levels: [u64; Level::NAMES.len()],
-    pub span: Option<(Stamp, Stamp)>,
-    /// Until they have joined `span`.
-    pub unusual_days: Vec<(Stamp, Stamp)>,
-    /// What its stamps left open and how that was decided, in words.
-    pub assumptions: Vec<String>,
-    /// Until the cluster has its clock.
-    pub(super) activity: Vec<Run>,
-    /// Until they have become pauses.
-    pub(super) gc: GcLines,
-    pub has_gc: bool,
-    /// Who wrote most of it, if it has any signal.
-    pub writer: Option<NodeId>,
-    /// Where its raw signals are, in the order of their lines.
-    pub(super) raw: Vec<Range<usize>>,
-    /// Sorted: the lines whose number in the file is another, with that.
-    file_lines: Vec<(u32, u32)>,
-}
-
 /// The table of the thread that scanned a piece.
 struct Table {
     gists: Vec<RawGist>,
@@ -72,24 +39,14 @@ struct Table {
     first_blank: u32,
 }
 
-impl Source {
-    pub(super) fn signals<'a>(&'a self, raw: &'a [RawSignal]) -> impl Iterator<Item = &'a RawSignal> {
-        self.raw.iter().flat_map(|range| &raw[range.clone()])
-    }
-
-    /// In the order of their lines.
-    pub(super) fn change_signals(&self, raw: &mut [RawSignal], mut change: impl FnMut(&mut RawSignal)) {
-        self.raw.iter().for_each(|range| raw[range.clone()].iter_mut().for_each(&mut change));
-    }
-
-    pub(super) fn file_line(&self, line: u32) -> u32 {
-        self.file_lines.binary_search_by_key(&line, |pair| pair.0).map_or(line, |at| self.file_lines[at].1)
-    }
-}
-
 impl Logs {
-    pub(super) fn new(Digest { mut pieces, signals, tables, mut problems }: Digest) -> Self {
-        pieces.sort_by(|a, b| (&a.path, &a.stream, a.first_line).cmp(&(&b.path, &b.stream, b.first_line)));
+    pub(super) fn new(Digest { pieces, signals, tables, mut problems }: Digest) -> Self {
+        let mut streams: HashMap<_, Vec<Piece>> = HashMap::default();
+        for piece in pieces {
+            streams.entry((piece.path.clone(), piece.stream.clone())).or_default().push(piece);
+        }
+        let mut streams: Vec<_> = streams.into_iter().collect();
+        streams.sort_unstable_by(|a, b| a.0.cmp(&b.0));
         problems.sort();
         let mut logs = Self { raw: signals, problems, ..Self::default() };
         let mut tables: Vec<_> = (tables.into_iter())
@@ -99,44 +56,28 @@ impl Logs {
                 Table { copies: vec![None; table.gists.len()], gists: table.gists, first_blank }
             })
             .collect();
-        let mut quotes = HashMap::default();
-        for piece in pieces {
-            if logs.sources.last().is_none_or(|source| (&source.path, &source.stream) != (&piece.path, &piece.stream)) {
-                logs.sources.push(Source {
-                    path: piece.path.clone(),
-                    stream: piece.stream.clone(),
-                    ..Source::default()
-                });
-                quotes.clear();
+        for ((path, stream), mut pieces) in streams {
+            pieces.sort_by_key(|piece| piece.first_line);
+            let mut source = Source::new(path, stream);
+            let (mut quotes, earlier_gists) = (HashMap::default(), logs.gists.len());
+            for piece in pieces {
+                logs.adopt_signals(&piece, &mut tables[piece.table], &mut quotes);
+                source.append(piece);
             }
-            let table = &mut tables[piece.table];
-            logs.adopt_signals(&piece, table, &mut quotes);
-            logs.append(piece);
+            let mut kinds = logs.gists[earlier_gists..].iter().map(|gist| gist.kind);
+            source.is_recognised = kinds.any(|kind| ![Kind::PROPERTIES, Kind::UNEXPLAINED].contains(&kind));
+            logs.sources.push(source);
         }
-        logs.sources.iter_mut().for_each(|source| source.file_lines.sort_unstable());
         places::assign(&mut logs.sources);
         dates::complete(&mut logs);
         mixed_stamps::unify(&mut logs);
         logs
     }
 
-    fn append(&mut self, piece: Piece) {
-        let Some(source) = self.sources.last_mut() else { return };
-        source.records += piece.records;
-        source.levels.iter_mut().zip(piece.levels).for_each(|(total, count)| *total += count);
-        piece.span.into_iter().flat_map(<[Stamp; 2]>::from).for_each(|stamp| Piece::widen(&mut source.span, stamp));
-        source.unusual_days.extend(piece.unusual_days);
-        source.activity.extend(piece.activity);
-        source.has_gc |= !piece.gc.is_empty();
-        source.gc.append(piece.gc);
-        source.raw.push(piece.signals);
-        source.file_lines.extend(piece.file_lines);
-    }
-
     /// Points a piece's signals at the gists and quotes of all files. Captures are numbered by first use, whichever
     /// thread that was. `quotes` has the position of each key's first quote in the source that the piece continues.
     fn adopt_signals(&mut self, piece: &Piece, table: &mut Table, quotes: &mut HashMap<u64, u32>) {
-        let source = self.sources.len() as u32 - 1;
+        let source = self.sources.len() as u32;
         let kept = |&(key, mut quote): &(u64, Quote)| {
             quote.blank += table.first_blank;
             *quotes.entry(key).or_insert_with(|| push(&mut self.quotes, quote))
@@ -152,7 +93,6 @@ impl Logs {
                 let (writer, broker, client) = (NodeId::NOBODY, None, None);
                 let gist = Gist { source, kind, wording, is_alarming, captures, duration: 0, writer, broker, client };
                 *copy = Some(push(&mut self.gists, gist));
-                self.sources[source as usize].is_recognised |= ![Kind::PROPERTIES, Kind::UNEXPLAINED].contains(&kind);
             }
             (signal.gist, signal.quote) = (copy.unwrap_or_default(), quotes[signal.quote as usize]);
         }

@@ -2,7 +2,7 @@
 //! counts seconds since 1970 while it logs local time itself.
 
 use super::Logs;
-use super::logs::Source;
+use super::source::Source;
 use crate::scan::{Piece, Run};
 use crate::time::{HOUR, MINUTE, Millis, SECOND, Stamp, ZONE_STEP, is_dated};
 
@@ -20,14 +20,13 @@ pub(super) fn unify(logs: &mut Logs) {
 }
 
 fn unify_source(source: &mut Source) -> Option<i16> {
-    let offset = local_offset(&source.activity)?;
-    source.activity.iter_mut().for_each(|run| run.move_to(in_zone(run.start(), offset)));
-    source.gc.restamp(|stamp| in_zone(stamp, offset));
+    let offset = local_offset(source)?;
+    source.restamp(|stamp| in_zone(stamp, offset));
     // The ends were chosen across two clocks. The runs have the true ones, though only to the second.
     let (first, last) = source.span?;
     let mut span = Some((in_zone(first, offset), in_zone(first, offset)));
     Piece::widen(&mut span, in_zone(last, offset));
-    for stamp in source.activity.iter().flat_map(|run| [run.start(), last_second(*run)]) {
+    for stamp in source.runs().flat_map(|run| [run.start(), last_second(*run)]) {
         if span.is_some_and(|(first, _)| stamp.wall / SECOND != first.wall / SECOND) {
             Piece::widen(&mut span, stamp);
         }
@@ -37,8 +36,8 @@ fn unify_source(source: &mut Source) -> Option<i16> {
 }
 
 /// The zone of the stamps that name none, if most neighbours of the two kinds agree on it.
-fn local_offset(runs: &[Run]) -> Option<i16> {
-    let mixed = runs.windows(2).map(|pair| (last_second(pair[0]), pair[1].start()));
+fn local_offset(source: &Source) -> Option<i16> {
+    let mixed = source.neighbouring_runs().map(|(earlier, later)| (last_second(*earlier), later.start()));
     let differences = mixed.filter_map(|(earlier, later)| match (earlier.offset, later.offset) {
         (None, Some(_)) => Some(earlier.wall - later.instant(0)),
         (Some(_), None) => Some(later.wall - earlier.instant(0)),

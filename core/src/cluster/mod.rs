@@ -3,6 +3,7 @@
 //! Each step needs all files, and the ones before it: nodes, then clocks, then duplicates, then settings.
 
 mod clock;
+mod columns;
 mod dates;
 mod daylight;
 mod duplicates;
@@ -15,8 +16,10 @@ mod nodes;
 mod offsets;
 mod places;
 mod presence;
+mod shared_events;
 mod sightings;
 mod signal;
+mod source;
 mod subjects;
 mod writers;
 mod zones;
@@ -28,6 +31,8 @@ use foldhash::HashMap;
 use rayon::prelude::*;
 
 pub(crate) use self::clock::Clock;
+pub(crate) use self::columns::Column;
+use self::columns::Columns;
 pub(crate) use self::facts::Facts;
 pub(crate) use self::jvms::Jvm;
 pub(crate) use self::logs::Logs;
@@ -46,6 +51,7 @@ pub(crate) struct Cluster<'r> {
     pub clock: Clock,
     pub facts: Facts,
     pub jvms: Vec<Jvm>,
+    columns: Columns,
     /// For each kind, the positions of its signals.
     by_kind: Vec<Vec<u32>>,
     by_node: HashMap<NodeId, OwnLogs>,
@@ -70,7 +76,7 @@ impl<'r> Cluster<'r> {
             signal.stamp = Stamp::utc(clock.instant(source, signal.stamp.into())).into();
         });
         let presences = (logs.sources.par_iter_mut().enumerate())
-            .map(|(index, source)| Presence::of_source(index as u32, &std::mem::take(&mut source.activity), &clock))
+            .map(|(index, source)| Presence::of_source(index as u32, std::mem::take(&mut source.activity), &clock))
             .collect();
         let jvms = jvms::identify(rules, &mut logs, &mut nodes, &clock);
         let by_node = presence::sources_by_node(&logs, &jvms).into_iter();
@@ -78,8 +84,13 @@ impl<'r> Cluster<'r> {
         duplicates::sort_and_remove(&mut logs, &nodes);
         logs.settle_signals();
         let index = || (positions_by_kind(rules, &logs), presence::mentions(&logs, &nodes));
-        let (facts, (by_kind, mentions)) = rayon::join(|| Facts::new(rules, &logs, &nodes), index);
-        Self { rules, logs, nodes, clock, facts, jvms, by_kind, by_node, presences, mentions }
+        let read = || (Facts::new(rules, &logs, &nodes), Columns::new(&logs));
+        let ((facts, columns), (by_kind, mentions)) = rayon::join(read, index);
+        Self { rules, logs, nodes, clock, facts, jvms, columns, by_kind, by_node, presences, mentions }
+    }
+
+    pub(crate) fn column(&self, name: &str) -> Column<'_> {
+        self.columns.get(&self.logs, name)
     }
 
     /// In time order.
@@ -147,5 +158,6 @@ fn positions_by_kind(rules: &RuleSet, logs: &Logs) -> Vec<Vec<u32>> {
             positions.push(position);
         }
     }
+    by_kind.iter_mut().for_each(Vec::shrink_to_fit);
     by_kind
 }

@@ -7,7 +7,7 @@ use foldhash::fast::RandomState;
 use foldhash::{HashMap, HashSet};
 use indexmap::IndexSet;
 
-use super::logs::Source;
+use super::source::Source;
 
 /// What people call a machine, before its number.
 const MACHINES: [&str; 8] = ["b", "broker", "controller", "host", "kafka", "node", "zk", "zookeeper"];

@@ -37,9 +37,9 @@ fn millis(second: u32) -> Millis {
 }
 
 impl Presence {
-    pub(super) fn of_source(source: u32, activity: &[Run], clock: &Clock) -> Self {
+    pub(super) fn of_source(source: u32, activity: Vec<Vec<Run>>, clock: &Clock) -> Self {
         let second = |instant: Millis| (instant / SECOND).clamp(0, u32::MAX.into()) as u32;
-        Self::new(activity.iter().map(|run| {
+        Self::new(activity.into_iter().flatten().map(|run| {
             let start = clock.instant(source, run.start());
             second(start)..second(start + run.length())
         }))

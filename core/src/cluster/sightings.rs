@@ -5,6 +5,7 @@ use crate::time::{Millis, SECOND};
 
 /// Where several servers share a file, a line this close to one that names its writer is taken to be from it.
 const NEARBY: Millis = 10 * SECOND;
+const NEAR_CURSOR: usize = 16;
 
 #[derive(Default)]
 pub(super) struct Sightings {
@@ -65,10 +66,18 @@ impl Sightings {
         self.named[role as usize].first().filter(|_| !self.is_shared[role as usize]).map(|&(_, node)| node)
     }
 
-    pub(super) fn at(&self, role: Role, time: Millis) -> Option<NodeId> {
+    /// `cursor` is where the last search ended, as the next one mostly ends there too or just after.
+    pub(super) fn at(&self, role: Role, time: Millis, cursor: &mut usize) -> Option<NodeId> {
         self.only(role).or_else(|| {
             let seen = &self.named[role as usize];
-            let next = seen.partition_point(|&(seen_at, _)| seen_at < time);
+            let is_earlier = |&(seen_at, _): &(Millis, NodeId)| seen_at < time;
+            let next = match seen.get(*cursor..*cursor + NEAR_CURSOR) {
+                Some(near @ [first, .., last]) if is_earlier(first) && !is_earlier(last) => {
+                    *cursor + near.partition_point(is_earlier)
+                }
+                _ => seen.partition_point(is_earlier),
+            };
+            *cursor = next.saturating_sub(1);
             let around = &seen[next.saturating_sub(1)..seen.len().min(next + 1)];
             let &(seen_at, nearest) = around.iter().min_by_key(|(seen_at, _)| seen_at.abs_diff(time))?;
             let all_agree = around.iter().all(|&(_, node)| node == nearest);

@@ -6,9 +6,10 @@
 use foldhash::HashMap;
 use rayon::prelude::*;
 
-use super::logs::{Source, push};
+use super::logs::push;
 use super::sightings::Sightings;
 use super::signal::Gist;
+use super::source::Source;
 use super::{Logs, NodeId, Nodes, Role};
 use crate::captures::Captures;
 use crate::name;
@@ -64,7 +65,7 @@ fn name_writers(logs: &mut Logs, hints: &[Hints], nodes: &mut Nodes) -> HashMap<
         let by_path = source.broker_by_path.as_ref().filter(|_| usual_role == Role::Broker && !place.has(Role::Broker));
         let by_name =
             by_path.map(|id| nodes.with_id(Role::Broker, id)).or(series.get(&source.series).copied().flatten());
-        let mut anonymous = [None; 4];
+        let (mut anonymous, mut cursor) = ([None; 4], 0);
         let mut counts: HashMap<NodeId, usize> = HashMap::default();
         source.change_signals(&mut logs.raw, |signal| {
             let (gist, time) = (&mut logs.gists[signal.gist as usize], signal.stamp.wall());
@@ -76,9 +77,9 @@ fn name_writers(logs: &mut Logs, hints: &[Hints], nodes: &mut Nodes) -> HashMap<
                 hints.session.filter(|_| role == Role::Broker).and_then(|session| owners.get(&session).copied());
             let near = || match role {
                 Role::Client => file.only(role),
-                _ if file.has(role) => file.at(role, time),
-                Role::Broker | Role::Unknown => by_name.or_else(|| place.at(Role::Broker, time)),
-                _ => place.at(role, time),
+                _ if file.has(role) => file.at(role, time, &mut cursor),
+                Role::Broker | Role::Unknown => by_name.or_else(|| place.at(Role::Broker, time, &mut cursor)),
+                _ => place.at(role, time, &mut cursor),
             };
             let writer = hints.writer.or(owner).or_else(near).unwrap_or_else(|| {
                 let home = if role == Role::Client { index } else { source.place };

@@ -3,20 +3,19 @@
 use std::collections::BTreeMap;
 
 use foldhash::HashMap;
-use foldhash::fast::RandomState;
-use indexmap::IndexSet;
 use rayon::prelude::*;
 
-use super::logs::Source;
 use super::offsets::Offsets;
-use super::signal::Gist;
+use super::shared_events::SharedEvents;
+use super::source::Source;
 use super::{Logs, NodeId, Nodes, Role, daylight};
-use crate::time::{HOUR, MINUTE, Millis, SECOND, Stamp, ZONE_STEP, is_dated, offset_in_words};
+use crate::scan::{GcLine, GcLines};
+use crate::time::{HOUR, MINUTE, Millis, SECOND, ShortStamp, Stamp, ZONE_STEP, is_dated, offset_in_words};
 use crate::{Options, RuleSet, name};
 
-const WIDEST_DIFFERENCE: Millis = 26 * HOUR;
+pub(super) const WIDEST_DIFFERENCE: Millis = 26 * HOUR;
 /// How far apart two machines can log one event, through skew and delay.
-const SKEW: Millis = 10 * SECOND;
+pub(super) const SKEW: Millis = 10 * SECOND;
 /// How long a JVM can take to log its first line.
 pub(super) const LONGEST_START: Millis = 30 * SECOND;
 
@@ -25,7 +24,7 @@ pub(super) struct Placement {
     pub offsets: Offsets,
     /// Whether the offsets are from UTC, and not only from another file whose zone is unknown.
     pub is_known: bool,
-    basis: &'static str,
+    pub basis: &'static str,
 }
 
 impl Placement {
@@ -44,7 +43,7 @@ impl Placement {
 }
 
 /// Files with one folder and one writer share a clock.
-type Group = (u32, Option<NodeId>);
+pub(super) type Group = (u32, Option<NodeId>);
 
 /// A placement for each source, from the best evidence that it has.
 pub(super) fn place(rules: &RuleSet, logs: &Logs, nodes: &Nodes, options: &Options) -> Vec<Placement> {
@@ -62,7 +61,7 @@ pub(super) fn place(rules: &RuleSet, logs: &Logs, nodes: &Nodes, options: &Optio
         .collect();
 
     let is_settled = placed.len() < 2 || placed.iter().all(Option::is_some);
-    let shared = if is_settled { SharedEvents(Vec::new()) } else { SharedEvents::new(rules, logs) };
+    let shared = if is_settled { SharedEvents::default() } else { SharedEvents::new(rules, logs) };
     let mut order: Vec<usize> = (0..placed.len()).collect();
     order.sort_by_key(|&index| (role(&logs.sources[index]), logs.sources[index].span.is_none()));
     shared.spread(logs, &mut placed);
@@ -90,7 +89,7 @@ pub(super) fn place(rules: &RuleSet, logs: &Logs, nodes: &Nodes, options: &Optio
     placed.into_iter().flatten().collect()
 }
 
-fn settle(group: Group, placement: &Placement, logs: &Logs, placed: &mut [Option<Placement>]) {
+pub(super) fn settle(group: Group, placement: &Placement, logs: &Logs, placed: &mut [Option<Placement>]) {
     for (_, slot) in logs.sources.iter().zip(placed).filter(|(source, _)| (source.place, source.writer) == group) {
         slot.get_or_insert_with(|| placement.clone());
     }
@@ -108,14 +107,14 @@ fn placements_by_gc(rules: &RuleSet, logs: &Logs) -> BTreeMap<u32, Placement> {
         broker_starts.entry(logs.source(gist.source).place).or_default().push(stamp.wall);
     }
     let place = |(place, sources): (u32, Vec<&Source>)| {
+        let parts: Vec<_> = sources.iter().flat_map(|source| &source.gc).collect();
+        let (stamps, starts): (Vec<_>, Vec<_>) = parts.into_par_iter().map(clock_of).unzip();
+        let offsets = Offsets::observed(stamps.into_iter().flatten().map(Stamp::from))?;
         let mut jvm_starts: Vec<Stamp> = Vec::new();
-        let stamps = sources.iter().flat_map(|source| source.gc.iter()).map(|(_, line)| {
-            let start = line.stamp.offset.and(line.fragment.uptime).map(|uptime| line.stamp.wall - uptime);
-            let is_new = |start: &Millis| jvm_starts.last().is_none_or(|last| (start - last.wall).abs() >= SKEW);
-            jvm_starts.extend(start.filter(is_new).map(|wall| Stamp { wall, ..line.stamp }));
-            line.stamp
-        });
-        let offsets = Offsets::observed(stamps)?;
+        for start in starts.into_iter().flatten().map(Stamp::from) {
+            jvm_starts
+                .extend(jvm_starts.last().is_none_or(|last| (start.wall - last.wall).abs() >= SKEW).then_some(start));
+        }
         let mut starts = broker_starts.get(&place).cloned().unwrap_or_default();
         starts.sort_unstable();
 
@@ -140,6 +139,18 @@ fn placements_by_gc(rules: &RuleSet, logs: &Logs) -> BTreeMap<u32, Placement> {
     gc_logs.into_par_iter().filter_map(place).collect()
 }
 
+/// Of the lines that name their zone: their stamps, and when they say that their JVM started.
+fn clock_of(lines: &GcLines) -> (Vec<ShortStamp>, Vec<ShortStamp>) {
+    let (mut stamps, mut starts) = (Vec::new(), Vec::new());
+    for (_, GcLine { stamp, fragment, .. }) in lines.iter().filter(|(_, line)| line.stamp.offset.is_some()) {
+        stamps.push(stamp.into());
+        starts.extend(fragment.uptime.map(|uptime| ShortStamp::from(Stamp { wall: stamp.wall - uptime, ..stamp })));
+    }
+    stamps.dedup();
+    starts.dedup();
+    (stamps, starts)
+}
+
 /// A whole log that misses the others' short time, and fits into it at one offset only, is taken to be at that.
 fn by_overlap(source: &Source, logs: &Logs, placed: &[Option<Placement>], assumed: &Placement) -> Option<Placement> {
     const WHOLE_LOG: u64 = 30;
@@ -159,83 +170,4 @@ fn by_overlap(source: &Source, logs: &Logs, placed: &[Option<Placement>], assume
         is_known: assumed.is_known,
         basis: "assumed, as only that makes it overlap the other files",
     })
-}
-
-/// Events that more than one group logged, each with its sources and stamps.
-struct SharedEvents(Vec<Vec<(Group, u32, Stamp)>>);
-
-impl SharedEvents {
-    fn new(rules: &RuleSet, logs: &Logs) -> Self {
-        let mut names = IndexSet::<_, RandomState>::default();
-        let event_of = |gist: &Gist| {
-            let event = rules.event(gist.kind).filter(|event| !event.sync.is_empty())?;
-            let values: Option<Vec<_>> = event.sync.iter().map(|name| logs.captures(gist.captures).get(name)).collect();
-            Some(names.insert_full((gist.kind, values?)).0)
-        };
-        let events_by_gist: Vec<_> = logs.gists.iter().map(event_of).collect();
-        let mut events = vec![Vec::new(); names.len()];
-        for (index, source) in (0..).zip(&logs.sources) {
-            for signal in source.signals(&logs.raw).filter(|signal| is_dated(signal.stamp.wall())) {
-                if let Some(event) = events_by_gist[signal.gist as usize] {
-                    events[event].push(((source.place, source.writer), index, Stamp::from(signal.stamp)));
-                }
-            }
-        }
-        let usable = events.into_par_iter().filter_map(|mut sightings| {
-            sightings.sort_by_key(|&(group, _, stamp)| (group, stamp.wall));
-            sightings.dedup_by(|later, earlier| later.0 == earlier.0 && later.2.wall - earlier.2.wall <= SKEW);
-            // An event that one group logged twice is not one moment: its numbering has started over.
-            (sightings.len() > 1 && sightings.windows(2).all(|pair| pair[0].0 != pair[1].0)).then_some(sightings)
-        });
-        Self(usable.collect())
-    }
-
-    fn involves(&self, group: Group) -> bool {
-        self.0.iter().flatten().any(|sighting| sighting.0 == group)
-    }
-
-    /// Places each group for which most events shared with placed groups agree on an offset.
-    fn spread(&self, logs: &Logs, placed: &mut [Option<Placement>]) {
-        loop {
-            // A group that is in its anchor's zone also changes its clock with it.
-            let mut alike: HashMap<(Group, i16), Offsets> = HashMap::default();
-            let mut votes: BTreeMap<Group, Vec<Option<(i16, bool)>>> = BTreeMap::new();
-            for sightings in &self.0 {
-                let placement = |source: u32| placed[source as usize].as_ref();
-                let Some((stamp, anchor)) =
-                    sightings.iter().find_map(|&(_, source, stamp)| Some((stamp, placement(source)?)))
-                else {
-                    continue;
-                };
-                let instant = stamp.instant(anchor.offsets.at_wall(stamp.wall));
-                for &(group, _, stamp) in sightings.iter().filter(|sighting| placement(sighting.1).is_none()) {
-                    let ahead = stamp.wall - instant + SKEW;
-                    let fits = ahead.rem_euclid(ZONE_STEP) <= 2 * SKEW && ahead.abs() <= WIDEST_DIFFERENCE;
-                    let offset = (ahead.div_euclid(ZONE_STEP) * ZONE_STEP / MINUTE) as i16;
-                    if fits && offset == anchor.offsets.at_instant(instant) && !anchor.offsets.is_fixed() {
-                        // The anchor's offset at one fixed time stands for its zone, in whichever season.
-                        let offset = anchor.offsets.at_instant(0);
-                        alike.insert((group, offset), anchor.offsets.clone());
-                        votes.entry(group).or_default().push(Some((offset, anchor.is_known)));
-                        continue;
-                    }
-                    votes.entry(group).or_default().push(fits.then_some((offset, anchor.is_known)));
-                }
-            }
-            let mut has_spread = false;
-            for (group, mut votes) in votes {
-                votes.sort_unstable();
-                let majority = votes.chunk_by(|a, b| a == b).find(|same| 2 * same.len() > votes.len());
-                if let Some(&[Some((offset, is_known)), ..]) = majority {
-                    let basis = "from events that another node also logged";
-                    let offsets = alike.remove(&(group, offset)).unwrap_or(Offsets::fixed(offset));
-                    settle(group, &Placement { offsets, is_known, basis }, logs, placed);
-                    has_spread = true;
-                }
-            }
-            if !has_spread {
-                return;
-            }
-        }
-    }
 }

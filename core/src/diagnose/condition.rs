@@ -2,7 +2,8 @@
 
 use foldhash::HashMap;
 
-use super::relation::{Related, group_by_key};
+use super::key::Keys;
+use super::relation::Related;
 use super::scope::Scope;
 use crate::cluster::{Cluster, Signal};
 use crate::rule::{About, Condition, Relation};
@@ -14,6 +15,7 @@ pub(super) struct Test<'c> {
     cluster: &'c Cluster<'c>,
     pub condition: &'c Condition,
     about: About,
+    same: Keys<'c>,
     /// Each with whether its event must be there or must not.
     after: Vec<(Related<'c>, bool)>,
     before: Vec<(Related<'c>, bool)>,
@@ -33,6 +35,7 @@ impl<'c> Test<'c> {
             cluster,
             condition,
             about,
+            same: Keys::new(cluster, about, &condition.same),
             after: related(&condition.followed_by, &condition.not_followed_by),
             before: related(&condition.preceded_by, &condition.not_preceded_by),
         }
@@ -40,9 +43,7 @@ impl<'c> Test<'c> {
 
     pub(super) fn holds(&self, lines: &[&'c Signal]) -> bool {
         lines.len() >= self.condition.repeats.unwrap_or(1)
-            && group_by_key(self.cluster, lines, self.about, &self.condition.same)
-                .iter()
-                .any(|group| self.holds_for(group))
+            && self.same.group(lines).iter().any(|group| self.holds_for(group))
     }
 
     fn holds_for(&self, lines: &[&'c Signal]) -> bool {

@@ -2,12 +2,14 @@
 
 use std::sync::OnceLock;
 
+use foldhash::HashSet;
 use foldhash::fast::RandomState;
-use indexmap::{IndexMap, IndexSet};
+use indexmap::IndexMap;
 use rayon::prelude::*;
 
 use super::condition::Test;
-use super::relation::{Related, group_by_key, key, lines_of};
+use super::key::Keys;
+use super::relation::{Related, lines_of};
 use super::scope::Scope;
 use crate::cluster::{Cluster, NodeId, Signal};
 use crate::report::Severity;
@@ -35,7 +37,7 @@ pub(super) struct Episode<'c> {
     pub scope: Scope<'c>,
     has_durations: bool,
     /// The different captures among its lines, once they are asked for.
-    distinct: OnceLock<Vec<u32>>,
+    distinct: OnceLock<Box<[u32]>>,
 }
 
 impl<'c> Episode<'c> {
@@ -62,17 +64,20 @@ impl<'c> Episode<'c> {
     /// The different values of a capture, in the order of their first lines.
     pub(super) fn values(&self, name: &str) -> Vec<&'c str> {
         let cluster = self.scope.cluster;
+        let mut seen = HashSet::default();
+        let firsts = self.numbered(name).filter(|&(_, number)| seen.insert(number));
+        firsts.filter_map(|(captures, _)| cluster.logs.captures(captures).get(name)).collect()
+    }
+
+    /// Its different captures that have a value under this name, each with the number that stands for the value.
+    pub(super) fn numbered(&self, name: &str) -> impl Iterator<Item = (u32, u32)> {
         let distinct = self.distinct.get_or_init(|| {
+            let mut seen = HashSet::default();
             let runs = self.lines.chunk_by(|a, b| a.captures == b.captures);
-            runs.map(|run| run[0].captures).collect::<IndexSet<_, RandomState>>().into_iter().collect()
+            runs.map(|run| run[0].captures).filter(|&captures| seen.insert(captures)).collect()
         });
-        let mut values: Vec<_> = distinct.iter().filter_map(|&id| cluster.logs.captures(id).get(name)).collect();
-        values.dedup();
-        if values.len() <= 2 {
-            return values;
-        }
-        let values: IndexSet<_, RandomState> = values.into_iter().collect();
-        values.into_iter().collect()
+        let column = self.scope.cluster.column(name);
+        distinct.iter().filter_map(move |&captures| Some((captures, column.get(captures)?)))
     }
 }
 
@@ -88,11 +93,9 @@ pub(super) fn find<'c>(cluster: &'c Cluster<'c>) -> Vec<Episode<'c>> {
 
 fn of_rule<'c>(cluster: &'c Cluster<'c>, kind: Kind, rule: &'c Rule) -> Vec<Episode<'c>> {
     let mut subjects: IndexMap<_, Vec<&Signal>, RandomState> = IndexMap::default();
+    let per = Keys::new(cluster, rule.about, &rule.per);
     for line in lines_of(cluster, kind) {
-        subjects
-            .entry((cluster.subject(line, rule.about), key(cluster, line, rule.about, &rule.per)))
-            .or_default()
-            .push(line);
+        subjects.entry((cluster.subject(line, rule.about), per.of(line))).or_default().push(line);
     }
     let tests =
         |conditions: &'c [_]| conditions.iter().map(|condition| Test::new(cluster, condition, rule.about)).collect();
@@ -129,7 +132,7 @@ fn of_rule<'c>(cluster: &'c Cluster<'c>, kind: Kind, rule: &'c Rule) -> Vec<Epis
             }
             // A computed event has no line of its own time, so its start is the one to show.
             let is_computed = cluster.rules.wordings(lines[0].kind).is_empty();
-            let recovered = recoveries.iter().filter_map(|related| recovery(cluster, rule, related, lines));
+            let recovered = recoveries.iter().filter_map(|related| recovery(related, lines));
             episodes.push(Episode {
                 kind,
                 rule,
@@ -163,8 +166,7 @@ fn by_wording(cluster: &Cluster, kind: Kind, rule: &Rule, lines: &[&Signal]) -> 
 }
 
 /// An episode has recovered once each of its subjects, such as each partition, has.
-fn recovery<'c>(cluster: &'c Cluster, rule: &Rule, related: &Related<'c>, lines: &[&'c Signal]) -> Option<&'c Signal> {
-    let subjects = group_by_key(cluster, lines, rule.about, &related.relation.same);
-    let events: Option<Vec<_>> = subjects.iter().map(|lines| related.first_after(lines.last()?)).collect();
-    events?.into_iter().max_by_key(|event| event.time)
+fn recovery<'c>(related: &Related<'c>, lines: &[&'c Signal]) -> Option<&'c Signal> {
+    let events: Option<Vec<_>> = related.keys.last_of_each(lines).map(|line| related.first_after(line)).collect();
+    events?.into_iter().max_by_key(|event| event.order())
 }

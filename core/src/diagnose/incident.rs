@@ -1,7 +1,9 @@
 //! Groups linked episodes into incidents, and ranks those.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
+
+use rayon::prelude::*;
 
 use super::episode::Episode;
 use super::link::{Links, ancestry};
@@ -48,13 +50,13 @@ struct Tree {
 }
 
 pub(super) fn group(cluster: &Cluster, episodes: &[Episode], links: &Links) -> Vec<Incident> {
-    let mut by_root: BTreeMap<usize, Vec<usize>> = BTreeMap::new();
-    for episode in 0..episodes.len() {
-        by_root.entry(ancestry(links, episode).last().unwrap_or(episode)).or_default().push(episode);
-    }
+    let root_of = |episode: usize| ancestry(links, episode).last().unwrap_or(episode);
+    let mut by_root: Vec<(usize, usize)> = (0..episodes.len()).map(|episode| (root_of(episode), episode)).collect();
+    by_root.par_sort_unstable();
     let mut trees: Vec<Tree> = Vec::new();
     let mut open: Vec<usize> = Vec::new();
-    for (root, members) in by_root {
+    for tree in by_root.chunk_by(|a, b| a.0 == b.0) {
+        let (root, members): (_, Vec<_>) = (tree[0].0, tree.iter().map(|&(_, member)| member).collect());
         let serious = members.iter().map(|&member| &episodes[member]).filter(|episode| episode.is_serious());
         let Some(end) = serious.map(Episode::end).max() else { continue };
         open.retain(|&tree| trees[tree].end + TOGETHER >= episodes[root].first);
@@ -76,7 +78,7 @@ pub(super) fn group(cluster: &Cluster, episodes: &[Episode], links: &Links) -> V
             }
         }
     }
-    trees.into_iter().map(|tree| conclude(tree, episodes, links)).collect()
+    trees.into_par_iter().map(|tree| conclude(tree, episodes, links)).collect()
 }
 
 /// One failure seen from several nodes, or a further symptom on the subject of an earlier root.

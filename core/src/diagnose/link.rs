@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 
 use foldhash::HashSet;
+use rayon::prelude::*;
 
 use super::episode::Episode;
 use crate::cluster::{Cluster, NodeId};
@@ -61,16 +62,21 @@ pub(super) fn find<'c>(cluster: &'c Cluster<'c>, episodes: &mut [Episode<'c>]) -
         .map(|rule| rule.caused_by.iter().map(|by| (by, spans_of(by))).filter(|(_, spans)| !spans.is_empty()).collect())
         .collect();
 
-    let mut links: Links = vec![None; episodes.len()];
-    // Latest first, so that where two symptoms could each explain the other, the earlier becomes the cause.
-    for effect in (0..episodes.len()).rev() {
-        links[effect] = ways[episodes[effect].kind.index()].iter().find_map(|(by, candidates)| {
+    let best = |effect: usize, links: &Links| {
+        ways[episodes[effect].kind.index()].iter().find_map(|(by, candidates)| {
             let search = Search::new(cluster, episodes, effect, by);
             let fitting =
                 candidates.iter().flat_map(|spans| search.near(spans)).filter_map(|span| search.fit(span.index).ok());
-            let acyclic = fitting.filter(|(link, _)| !ancestry(&links, link.cause).any(|above| above == effect));
+            let acyclic = fitting.filter(|(link, _)| !ancestry(links, link.cause).any(|above| above == effect));
             acyclic.min_by_key(|&(link, distance)| (Reverse(link.is_seen), distance, link.cause)).map(|(link, _)| link)
-        });
+        })
+    };
+    let mut links: Links = vec![None; episodes.len()];
+    let wished: Links = (0..episodes.len()).into_par_iter().map(|effect| best(effect, &links)).collect();
+    // Latest first, so that where two symptoms could each explain the other, the earlier becomes the cause.
+    for (effect, wish) in wished.into_iter().enumerate().rev() {
+        let closes_a_cycle = wish.is_some_and(|link| ancestry(&links, link.cause).any(|above| above == effect));
+        links[effect] = if closes_a_cycle { best(effect, &links) } else { wish };
     }
     for (episode, link) in episodes.iter_mut().zip(&links) {
         if link.is_some_and(|link| link.is_excused) {
@@ -182,10 +188,10 @@ impl<'a, 'c> Search<'a, 'c> {
                 writers(cause).into_iter().flat_map(|a| theirs.iter().filter_map(move |&b| nodes(a, b))).max()
             }
             _ => {
-                let (ours, theirs): (HashSet<_>, _) =
-                    (cause.values(name).into_iter().collect(), self.effect.values(name));
-                let is_unknown = ours.is_empty() || theirs.is_empty();
-                if is_unknown { Some(false) } else { theirs.iter().any(|value| ours.contains(value)).then_some(true) }
+                let ours: HashSet<u32> = cause.numbered(name).map(|(_, number)| number).collect();
+                let mut theirs = self.effect.numbered(name).peekable();
+                let is_unknown = ours.is_empty() || theirs.peek().is_none();
+                if is_unknown { Some(false) } else { theirs.any(|(_, number)| ours.contains(&number)).then_some(true) }
             }
         }
     }

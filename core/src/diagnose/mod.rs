@@ -8,6 +8,7 @@ mod events;
 mod impact;
 mod incident;
 mod inventory;
+mod key;
 mod link;
 mod relation;
 mod review;

@@ -3,52 +3,12 @@
 use std::cell::OnceCell;
 
 use foldhash::HashMap;
-use xxhash_rust::xxh3::xxh3_64_with_seed;
 
+use super::key::{Key, Keys};
 use super::scope::Scope;
 use crate::cluster::{Cluster, Signal};
-use crate::name;
 use crate::rule::{About, Kind, Relation};
 use crate::time::Millis;
-
-/// Stands for a line's values for the names in a `same`.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) struct Key {
-    hash: u64,
-    /// An unknown value agrees with any other, so only complete keys can be compared as they are.
-    is_complete: bool,
-}
-
-fn value<'c>(cluster: &'c Cluster, signal: &Signal, about: About, name: &str) -> Option<&'c str> {
-    match name {
-        name::NODE => cluster.subject(signal, about).and_then(|node| cluster.nodes.known_name(node)),
-        name::WRITER => cluster.nodes.known_name(signal.writer),
-        name => cluster.captures(signal).get(name),
-    }
-}
-
-pub(super) fn key(cluster: &Cluster, signal: &Signal, about: About, names: &[String]) -> Key {
-    let values = names.iter().map(|name| value(cluster, signal, about, name));
-    values.fold(Key { hash: 0, is_complete: true }, |key, value| Key {
-        hash: xxh3_64_with_seed(value.unwrap_or_default().as_bytes(), key.hash),
-        is_complete: key.is_complete && value.is_some(),
-    })
-}
-
-/// The lines split by `key`, each group in the order given, and the groups in the order of their first lines.
-pub(super) fn group_by_key<'c>(
-    cluster: &'c Cluster,
-    lines: &[&'c Signal],
-    about: About,
-    names: &[String],
-) -> Vec<Vec<&'c Signal>> {
-    if names.is_empty() || lines.len() == 1 {
-        return vec![lines.to_vec()];
-    }
-    let mut groups: indexmap::IndexMap<Key, Vec<_>, foldhash::fast::RandomState> = Default::default();
-    lines.iter().for_each(|&line| groups.entry(key(cluster, line, about, names)).or_default().push(line));
-    groups.into_values().collect()
-}
 
 /// The signals of a kind in time order, with those of the events that it takes.
 pub(super) fn lines_of<'c>(cluster: &'c Cluster, kind: Kind) -> Vec<&'c Signal> {
@@ -89,26 +49,28 @@ pub(super) fn lines_named<'c>(cluster: &'c Cluster, id: &str) -> Vec<&'c Signal>
 /// A relation, with its events indexed once they are first asked for.
 pub(super) struct Related<'c> {
     cluster: &'c Cluster<'c>,
-    pub relation: &'c Relation,
+    relation: &'c Relation,
     /// Of the rule that asks.
     about: About,
     default_within: Millis,
-    index: OnceCell<Index<'c>>,
+    /// For the lines of that rule.
+    pub keys: Keys<'c>,
+    indexes: OnceCell<Vec<Index<'c>>>,
 }
 
+/// The lines of one of a relation's events or rules, each list in time order.
 struct Index<'c> {
-    /// In time order.
-    events: Vec<&'c Signal>,
-    /// Whom each is about, which depends on the event or rule that it came from.
-    abouts: Vec<About>,
-    /// Positions in `events`, by key for those whose values are all known.
+    keys: Keys<'c>,
+    all: Vec<&'c Signal>,
+    /// Positions in `all`, by key for those whose values are all known.
     complete: HashMap<Key, Vec<u32>>,
     incomplete: Vec<u32>,
 }
 
 impl<'c> Related<'c> {
     pub(super) fn new(cluster: &'c Cluster<'c>, relation: &'c Relation, about: About, default_within: Millis) -> Self {
-        Self { cluster, relation, about, default_within, index: OnceCell::new() }
+        let keys = Keys::new(cluster, about, &relation.same);
+        Self { cluster, relation, about, default_within, keys, indexes: OnceCell::new() }
     }
 
     pub(super) fn within(&self, line: &Signal) -> Millis {
@@ -128,43 +90,37 @@ impl<'c> Related<'c> {
     }
 
     fn earliest(&self, line: &Signal, from: Millis, to: Millis, fits: impl Fn(&Signal) -> bool) -> Option<&'c Signal> {
-        let index = self.index.get_or_init(|| self.index());
-        let wanted = key(self.cluster, line, self.about, &self.relation.same);
-        let Index { events, abouts, complete, incomplete } = index;
-        let agrees = |position: usize| {
-            self.relation.same.iter().all(|name| {
-                let theirs = value(self.cluster, events[position], abouts[position], name);
-                theirs.zip(value(self.cluster, line, self.about, name)).is_none_or(|(theirs, ours)| theirs == ours)
-            })
-        };
-        let first_of = |positions: &mut dyn Iterator<Item = usize>| {
-            let mut in_window = positions.take_while(|&position| events[position].time <= to);
-            in_window.find(|&position| fits(events[position]) && agrees(position))
-        };
-        let first = if !wanted.is_complete {
-            first_of(&mut (events.partition_point(|event| event.time < from)..events.len()))
-        } else {
+        let indexes = self.indexes.get_or_init(|| {
+            let kinds = self.relation.event.iter().filter_map(|id| self.cluster.rules.kind(id));
+            kinds.map(|kind| Index::new(self.cluster, kind, self.relation)).collect()
+        });
+        let wanted = self.keys.of(line);
+        let first_in = |Index { keys, all, complete, incomplete }: &Index<'c>| {
+            let first_of = |events: &mut dyn Iterator<Item = &'c Signal>| {
+                let mut in_window = events.take_while(|event| event.time <= to);
+                in_window.find(|event| fits(event) && self.keys.agree(line, keys, event))
+            };
+            if !wanted.is_complete {
+                return first_of(&mut all[all.partition_point(|event| event.time < from)..].iter().copied());
+            }
             let firsts = complete.get(&wanted).into_iter().chain([incomplete]).filter_map(|list| {
-                let later = &list[list.partition_point(|&position| events[position as usize].time < from)..];
-                first_of(&mut later.iter().map(|&position| position as usize))
+                let later = &list[list.partition_point(|&position| all[position as usize].time < from)..];
+                first_of(&mut later.iter().map(|&position| all[position as usize]))
             });
-            firsts.min()
+            firsts.min_by_key(|event| event.order())
         };
-        first.map(|position| events[position])
+        indexes.iter().filter_map(first_in).min_by_key(|event| event.order())
     }
+}
 
-    fn index(&self) -> Index<'c> {
-        let cluster = self.cluster;
-        let kinds = self.relation.event.iter().filter_map(|id| cluster.rules.kind(id));
-        let lines = |kind| lines_of(cluster, kind).into_iter().map(move |event| (event, cluster.rules.about(kind)));
-        let mut events: Vec<_> = kinds.flat_map(lines).collect();
-        events.sort_by_key(|(event, _)| event.order());
+impl<'c> Index<'c> {
+    fn new(cluster: &'c Cluster<'c>, kind: Kind, relation: &Relation) -> Self {
+        let (keys, all) = (Keys::new(cluster, cluster.rules.about(kind), &relation.same), lines_of(cluster, kind));
         let (mut complete, mut incomplete) = (HashMap::<Key, Vec<u32>>::default(), Vec::new());
-        for (position, &(event, about)) in (0..).zip(&events) {
-            let key = key(cluster, event, about, &self.relation.same);
+        for (position, event) in (0..).zip(&all) {
+            let key = keys.of(event);
             if key.is_complete { complete.entry(key).or_default() } else { &mut incomplete }.push(position);
         }
-        let (events, abouts) = events.into_iter().unzip();
-        Index { events, abouts, complete, incomplete }
+        Self { keys, all, complete, incomplete }
     }
 }

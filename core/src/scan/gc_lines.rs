@@ -14,6 +14,7 @@ pub(crate) struct GcLine<'a> {
     pub text: Option<&'a str>,
 }
 
+/// Those of one chunk.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct GcLines(Vec<u8>);
 
@@ -21,10 +22,6 @@ impl GcLines {
     pub(crate) fn push(&mut self, line: &GcLine) {
         // Writing to a vector cannot fail.
         self.0 = postcard::to_extend(line, std::mem::take(&mut self.0)).unwrap_or_default();
-    }
-
-    pub(crate) fn append(&mut self, later: Self) {
-        self.0.extend(later.0);
     }
 
     pub(crate) fn shrink_to_fit(&mut self) {
@@ -36,17 +33,17 @@ impl GcLines {
     }
 
     /// Each with the position by which `at` finds it again.
-    pub(crate) fn iter(&self) -> impl Iterator<Item = (usize, GcLine<'_>)> {
+    pub(crate) fn iter(&self) -> impl Iterator<Item = (u32, GcLine<'_>)> {
         let mut rest = self.0.as_slice();
         std::iter::from_fn(move || {
-            let (position, line) = (self.0.len() - rest.len(), postcard::take_from_bytes(rest).ok()?);
+            let (position, line) = ((self.0.len() - rest.len()) as u32, postcard::take_from_bytes(rest).ok()?);
             rest = line.1;
             Some((position, line.0))
         })
     }
 
-    pub(crate) fn at(&self, position: usize) -> Option<GcLine<'_>> {
-        postcard::from_bytes(self.0.get(position..)?).ok()
+    pub(crate) fn at(&self, position: u32) -> Option<GcLine<'_>> {
+        postcard::from_bytes(self.0.get(position as usize..)?).ok()
     }
 
     pub(crate) fn restamp(&mut self, change: impl Fn(Stamp) -> Stamp) {

@@ -26,6 +26,9 @@ pub(crate) use self::quote::Quote;
 use crate::Options;
 use crate::input::{self, Chunk, Input, Problem, Sink};
 
+/// For each other thread. With fewer it runs out of work while the reader scans a chunk of its own.
+const CHUNKS_AHEAD: usize = 8;
+
 pub(crate) fn scan(matcher: &Matcher, inputs: Vec<Input>, options: &Options) -> Digest {
     let memos = (0..rayon::current_num_threads()).map(|_| Mutex::new(Memo::new(matcher))).collect();
     let shared = Shared { memos, digest: Mutex::default(), waiting: AtomicUsize::new(0) };
@@ -71,7 +74,7 @@ struct Dispatcher<'a, 'scope, 'r> {
 impl Sink for Dispatcher<'_, '_, '_> {
     fn chunk(&mut self, chunk: Chunk) {
         let shared = self.shared;
-        if shared.waiting.load(Ordering::Relaxed) >= 2 * (rayon::current_num_threads() - 1) {
+        if shared.waiting.load(Ordering::Relaxed) >= CHUNKS_AHEAD * (rayon::current_num_threads() - 1) {
             return shared.scan(chunk);
         }
         shared.waiting.fetch_add(1, Ordering::Relaxed);

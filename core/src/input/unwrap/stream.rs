@@ -20,7 +20,7 @@ const LONGEST_NAME: usize = 200;
 const LONGEST_RECORD: Millis = 2 * SECOND;
 
 /// One of the writers in a file. Both parts are empty where the file names none.
-#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub(crate) struct StreamName {
     /// The host, pod or service.
     pub machine: Box<str>,
