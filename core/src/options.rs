@@ -25,8 +25,8 @@ pub struct Options {
     pub around: Option<Moment>,
     /// Also fills the parts of the report that grow with the logs, which pictures and timelines are drawn from.
     pub detailed: bool,
-    /// If there are more incidents than this, the later ones have only their root, and the report has no other findings
-    /// than those of its incidents. That saves time and memory where only the first are shown.
+    /// Saves time and memory where only the first incidents are shown. If there are more than this, the others keep only
+    /// their root, without its subjects and evidence, and findings that are in no incident are left out.
     pub incidents_in_full: Option<usize>,
     /// Bounds on the time and memory that an input can take.
     pub limits: Limits,

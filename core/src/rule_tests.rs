@@ -58,7 +58,7 @@ impl Tester<'_> {
         let digest = self.analyzer.scan(vec![Input::from_bytes("example.log", text.as_bytes())]);
         let gists = digest.pieces.iter().flat_map(|piece| {
             let gists = &digest.tables[piece.table].gists;
-            digest.signals[piece.signals.clone()].iter().map(|signal| &gists[signal.gist as usize])
+            digest.kept.signals[piece.share.signals.clone()].iter().map(|signal| &gists[signal.gist as usize])
         });
         gists.filter(|gist| gist.kind == kind).map(|gist| (gist.wording.into(), gist.captures.clone())).collect()
     }

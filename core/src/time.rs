@@ -101,6 +101,14 @@ impl ShortStamp {
     pub(crate) fn wall(self) -> Millis {
         self.0 >> 15
     }
+
+    pub(crate) fn to_bytes(self) -> [u8; 8] {
+        self.0.to_le_bytes()
+    }
+
+    pub(crate) fn from_bytes(bytes: [u8; 8]) -> Self {
+        Self(i64::from_le_bytes(bytes))
+    }
 }
 
 impl From<Stamp> for ShortStamp {

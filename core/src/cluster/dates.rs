@@ -14,6 +14,9 @@ pub(super) fn complete(logs: &mut Logs) {
     let readings: Vec<_> = logs.sources.iter_mut().map(|source| complete_source(source, known.as_ref())).collect();
 
     for (source, reading) in logs.sources.iter().zip(readings) {
+        if let Some(reading) = &reading {
+            source.restamp(&mut logs.raw, |stamp| reading.of(stamp));
+        }
         // What a process prints before its logging starts, or a paste holds above its first whole record.
         let Some(mut stamp) = source.span.map(|(first, _)| first.into()) else { continue };
         source.change_signals(&mut logs.raw, |signal| {
@@ -75,8 +78,6 @@ fn complete_source(source: &mut Source, known: Option<&RangeInclusive<Millis>>) 
     for stamp in std::mem::take(&mut source.unusual_days).into_iter().flat_map(<[Stamp; 2]>::from) {
         Piece::widen(&mut source.span, reading.of(stamp));
     }
-    source.restamp(|stamp| reading.of(stamp));
-    source.activity.iter_mut().for_each(|runs| runs.retain(|run| is_dated(run.start().wall)));
     Some(reading)
 }
 

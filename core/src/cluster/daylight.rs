@@ -8,7 +8,7 @@ use super::Logs;
 use super::offsets::Offsets;
 use super::source::Source;
 use super::zones::Placement;
-use crate::scan::Run;
+use crate::scan::{Kept, Run};
 use crate::time::{DAY, HOUR, MINUTE, Millis, Stamp, civil, is_dated};
 
 /// Threads and buffers put records out of order by less than this.
@@ -18,8 +18,10 @@ const BUSY: Millis = 10 * MINUTE;
 
 /// The changes that the stamps of an unknown zone show by themselves, as offsets from the time before the first.
 pub(super) fn shown_by_stamps(logs: &Logs) -> Offsets {
-    let runs = || logs.sources.iter().flat_map(Source::runs).filter(|run| run.start().offset.is_none());
-    let back = logs.sources.iter().flat_map(steps_back).map(|run| hour_of(run.start().wall));
+    let runs =
+        || logs.sources.iter().flat_map(|source| source.runs(&logs.raw)).filter(|run| run.start().offset.is_none());
+    let back =
+        logs.sources.iter().flat_map(|source| steps_back(source, &logs.raw)).map(|run| hour_of(run.start().wall));
     let mut changes: BTreeSet<_> = back.filter(|&hour| is_usual_change(hour, false)).map(|hour| (hour, -60)).collect();
 
     let just_before = runs().filter(|run| is_sunday_night(end(run)) && (-end(run)).rem_euclid(HOUR) <= BUSY);
@@ -43,21 +45,25 @@ pub(super) fn shown_by_stamps(logs: &Logs) -> Offsets {
 
 /// Gives each stamp in an hour that came twice the offset of its own turn, which shows by its place in the file.
 pub(super) fn resolve_repeated_hours(logs: &mut Logs, placements: &[Placement]) {
-    let turns: Vec<_> =
-        logs.sources.iter().zip(placements).map(|(source, placed)| Turns::of(source, &placed.offsets)).collect();
+    let turns: Vec<_> = logs
+        .sources
+        .iter()
+        .zip(placements)
+        .map(|(source, placed)| Turns::of(source, &logs.raw, &placed.offsets))
+        .collect();
     if turns.iter().all(Option::is_none) {
         return;
     }
-    for signal in &mut logs.raw {
+    for signal in &mut logs.raw.signals {
         if let Some(turns) = &turns[logs.gists[signal.gist as usize].source as usize] {
             signal.stamp = turns.resolve(signal.stamp.into(), signal.line).into();
         }
     }
     for (source, turns) in logs.sources.iter_mut().zip(&turns) {
         let Some(turns) = turns else { continue };
-        source.activity.iter_mut().flatten().for_each(|run| run.move_to(turns.resolve(run.start(), run.line)));
+        source.move_runs(&mut logs.raw, |run| turns.resolve(run.start(), run.line));
         // The latest reading of the clock need not be the latest moment.
-        let last_run = source.runs().next_back().map(|run| Stamp { wall: end(run) - 1, ..run.start() });
+        let last_run = source.runs(&logs.raw).next_back().map(|run| Stamp { wall: end(run) - 1, ..run.start() });
         if let Some((first, last)) = &mut source.span {
             let is_repeated = turns.offsets.repeated(last.wall).is_some();
             (*first, *last) = (turns.resolve(*first, 0), last_run.filter(|_| is_repeated).unwrap_or(*last));
@@ -73,14 +79,14 @@ struct Turns<'a> {
 
 impl<'a> Turns<'a> {
     /// `None` where the offset cannot have changed during the source.
-    fn of(source: &Source, offsets: &'a Offsets) -> Option<Self> {
+    fn of(source: &Source, raw: &Kept, offsets: &'a Offsets) -> Option<Self> {
         let (first, last) = source.span.filter(|(first, _)| is_dated(first.wall) && !offsets.is_fixed())?;
         let is_steady =
             last.wall - first.wall < 30 * DAY && offsets.at_wall(first.wall - DAY) == offsets.at_wall(last.wall + DAY);
         if is_steady {
             return None;
         }
-        let mut second: Vec<_> = steps_back(source).map(|run| (run.line, run.start().wall)).collect();
+        let mut second: Vec<_> = steps_back(source, raw).map(|run| (run.line, run.start().wall)).collect();
         second.retain(|&(_, wall)| offsets.repeated(wall).is_some());
         // A file that opens in that hour and runs on beyond it without stepping back has missed the first turn.
         if second.is_empty() && last.wall >= hour_of(first.wall) + HOUR {
@@ -99,8 +105,8 @@ impl<'a> Turns<'a> {
 }
 
 /// The runs that start earlier than the one before them ended, within one hour of the clock.
-fn steps_back(source: &Source) -> impl Iterator<Item = &Run> {
-    source.neighbouring_runs().filter_map(|(earlier, later)| {
+fn steps_back<'a>(source: &'a Source, raw: &'a Kept) -> impl Iterator<Item = &'a Run> {
+    source.neighbouring_runs(raw).filter_map(|(earlier, later)| {
         let (from, Stamp { wall: to, offset, .. }) = (end(earlier) - 1, later.start());
         (from - to > DISORDER && offset.is_none() && hour_of(from) == hour_of(to)).then_some(later)
     })

@@ -10,7 +10,8 @@ use super::{Logs, Nodes, Role};
 use crate::scan::RawSignal;
 
 /// The stamps must be on the cluster's clock.
-pub(super) fn sort_and_remove(Logs { raw: signals, gists, sources, .. }: &mut Logs, nodes: &Nodes) {
+pub(super) fn sort_and_remove(Logs { raw, gists, sources, .. }: &mut Logs, nodes: &Nodes) {
+    let signals = &mut raw.signals;
     let place = |signal: &RawSignal| {
         let gist = &gists[signal.gist as usize];
         (gist.source, signal.line, gist.kind, gist.broker)

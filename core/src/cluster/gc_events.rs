@@ -51,7 +51,7 @@ impl GcEvent {
             client: node_if(&[Role::Client, Role::Unknown]),
         };
         let (gist, quote) = (push(&mut logs.gists, gist), logs.store_quote(file_line, &text));
-        logs.raw.push(RawSignal { stamp: Stamp::utc(self.end).into(), line, hash: 0, gist, quote });
+        logs.raw.signals.push(RawSignal { stamp: Stamp::utc(self.end).into(), line, hash: 0, gist, quote });
     }
 }
 

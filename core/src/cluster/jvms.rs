@@ -6,11 +6,10 @@ use foldhash::HashMap;
 use rayon::prelude::*;
 
 use super::gc_events::{self, GcEvent};
-use super::source::Source;
 use super::zones::LONGEST_START;
 use super::{Clock, Logs, NodeId, Nodes, Role};
 use crate::gc::{self, Heap, Micros};
-use crate::scan::GcLine;
+use crate::scan::{GcLine, GcLines};
 use crate::time::{Millis, is_dated};
 use crate::{RuleSet, name};
 
@@ -39,13 +38,12 @@ impl Pause {
 #[derive(Clone, Copy, Debug)]
 pub(super) struct GcLineId {
     pub source: u32,
-    part: u32,
-    position: u32,
+    position: usize,
 }
 
 impl GcLineId {
     pub(super) fn read(self, logs: &Logs) -> Option<GcLine<'_>> {
-        logs.source(self.source).gc[self.part as usize].at(self.position)
+        logs.raw.gc.at(self.position)
     }
 }
 
@@ -67,16 +65,15 @@ pub(super) fn identify(rules: &RuleSet, logs: &mut Logs, nodes: &mut Nodes, cloc
     for (jvm, events) in jvms.iter().zip(events) {
         events.into_iter().for_each(|event| event.add(jvm.node, rules, nodes, logs));
     }
-    logs.sources.iter_mut().for_each(|source| source.gc = Vec::new());
+    logs.raw.gc = GcLines::default();
     jvms
 }
 
 fn pauses_in(sources: &[u32], logs: &Logs, clock: &Clock) -> Vec<Timed> {
     let mut pauses: Vec<Timed> = Vec::new();
     for &source in sources {
-        let lines = (0..).zip(&logs.source(source).gc).flat_map(|(part, lines)| {
-            lines.iter().map(move |(position, line)| (line.stamp, line.fragment, GcLineId { source, part, position }))
-        });
+        let lines = logs.source(source).gc_lines(&logs.raw);
+        let lines = lines.map(|(position, line)| (line.stamp, line.fragment, GcLineId { source, position }));
         pauses.extend(gc::assemble(lines).into_iter().map(|pause| (clock.instant(source, pause.start), pause)));
     }
     pauses.sort_by_cached_key(|(start, _)| *start);
@@ -102,9 +99,9 @@ fn sources_by_owner(rules: &RuleSet, logs: &Logs, nodes: &mut Nodes, clock: &Clo
 
     let mut owned: BTreeMap<NodeId, Vec<u32>> = BTreeMap::new();
     let mut families: HashMap<&str, u32> = HashMap::default();
-    for (index, source) in (0..).zip(&logs.sources).filter(|(_, source)| source.has_gc) {
+    for (index, source) in (0..).zip(&logs.sources).filter(|(_, source)| source.has_gc()) {
         let residents = residents.get(&source.place).map_or(&[][..], Vec::as_slice);
-        let node = owner(source, index, residents, &starts, nodes, clock).unwrap_or_else(|role| {
+        let node = owner(logs, index, residents, &starts, nodes, clock).unwrap_or_else(|role| {
             // Rotations of one log differ only after its `.log`.
             let family = *families
                 .entry(source.path.rsplit_once(".log").map_or(&source.path, |(stem, _)| stem))
@@ -118,13 +115,14 @@ fn sources_by_owner(rules: &RuleSet, logs: &Logs, nodes: &mut Nodes, clock: &Clo
 
 /// The node, or else the role that is all that can be said of it.
 fn owner(
-    source: &Source,
+    logs: &Logs,
     index: u32,
     residents: &[NodeId],
     starts: &[(Millis, u32, NodeId)],
     nodes: &Nodes,
     clock: &Clock,
 ) -> Result<NodeId, Role> {
+    let source = logs.source(index);
     let only = |role: Role| {
         let of_role = || residents.iter().copied().filter(move |&node| nodes.role(node) == role);
         let named: Vec<_> = of_role().filter(|&node| nodes.id(node).is_some()).collect();
@@ -139,7 +137,8 @@ fn owner(
         return only(Role::Zookeeper).ok_or(Role::Zookeeper);
     }
     let started_with_it = || {
-        let line = source.gc_lines().find(|line| line.fragment.uptime.is_some() && is_dated(line.stamp.wall))?;
+        let mut lines = source.gc_lines(&logs.raw).map(|(_, line)| line);
+        let line = lines.find(|line| line.fragment.uptime.is_some() && is_dated(line.stamp.wall))?;
         let jvm_start = clock.instant(index, line.stamp) - line.fragment.uptime?;
         let later = &starts[starts.partition_point(|start| start.0 < jvm_start)..];
         let soon = later.iter().take_while(|start| start.0 <= jvm_start + LONGEST_START);

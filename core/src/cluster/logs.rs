@@ -13,7 +13,7 @@ use crate::Digest;
 use crate::captures::Captures;
 use crate::input::Problem;
 use crate::rule::Kind;
-use crate::scan::{Piece, Quote, RawGist, RawSignal};
+use crate::scan::{Kept, Piece, Quote, RawGist, RawSignal};
 use crate::time::Stamp;
 
 #[derive(Default)]
@@ -22,7 +22,8 @@ pub(crate) struct Logs {
     pub sources: Vec<Source>,
     /// In time order and without duplicates, once the cluster has made them out of `raw`.
     pub signals: Vec<Signal>,
-    pub(super) raw: Vec<RawSignal>,
+    /// Each of its lists is freed as soon as it has been used.
+    pub(super) raw: Kept,
     /// What the raw signals say.
     pub(super) gists: Vec<Gist>,
     pub problems: Vec<Problem>,
@@ -40,7 +41,7 @@ struct Table {
 }
 
 impl Logs {
-    pub(super) fn new(Digest { pieces, signals, tables, mut problems }: Digest) -> Self {
+    pub(super) fn new(Digest { pieces, kept, tables, mut problems }: Digest) -> Self {
         let mut streams: HashMap<_, Vec<Piece>> = HashMap::default();
         for piece in pieces {
             streams.entry((piece.path.clone(), piece.stream.clone())).or_default().push(piece);
@@ -48,7 +49,7 @@ impl Logs {
         let mut streams: Vec<_> = streams.into_iter().collect();
         streams.sort_unstable_by(|a, b| a.0.cmp(&b.0));
         problems.sort();
-        let mut logs = Self { raw: signals, problems, ..Self::default() };
+        let mut logs = Self { raw: kept, problems, ..Self::default() };
         let mut tables: Vec<_> = (tables.into_iter())
             .map(|table| {
                 let first_blank = logs.blanks.len() as u32;
@@ -68,6 +69,7 @@ impl Logs {
             source.is_recognised = kinds.any(|kind| ![Kind::PROPERTIES, Kind::UNEXPLAINED].contains(&kind));
             logs.sources.push(source);
         }
+        logs.quotes = std::mem::take(&mut logs.raw.quotes).into_iter().map(|(_, quote)| quote).collect();
         places::assign(&mut logs.sources);
         dates::complete(&mut logs);
         mixed_stamps::unify(&mut logs);
@@ -78,12 +80,13 @@ impl Logs {
     /// thread that was. `quotes` has the position of each key's first quote in the source that the piece continues.
     fn adopt_signals(&mut self, piece: &Piece, table: &mut Table, quotes: &mut HashMap<u64, u32>) {
         let source = self.sources.len() as u32;
-        let kept = |&(key, mut quote): &(u64, Quote)| {
+        let first_like_it = |position: usize| {
+            let (key, quote) = &mut self.raw.quotes[position];
             quote.blank += table.first_blank;
-            *quotes.entry(key).or_insert_with(|| push(&mut self.quotes, quote))
+            *quotes.entry(*key).or_insert(position as u32)
         };
-        let quotes: Vec<u32> = piece.quotes.iter().map(kept).collect();
-        for signal in &mut self.raw[piece.signals.clone()] {
+        let quotes: Vec<u32> = piece.share.quotes.clone().map(first_like_it).collect();
+        for signal in &mut self.raw.signals[piece.share.signals.clone()] {
             let copy = &mut table.copies[signal.gist as usize];
             let earlier = copy.map(|copy| &self.gists[copy as usize]);
             if earlier.is_none_or(|gist| gist.source != source) {
@@ -105,7 +108,7 @@ impl Logs {
             let gist = gists[gist as usize].clone();
             Signal { time: stamp.wall(), line, quote, gist }
         };
-        self.signals = std::mem::take(&mut self.raw).into_iter().map(settle).collect();
+        self.signals = std::mem::take(&mut self.raw.signals).into_iter().map(settle).collect();
         self.signals.shrink_to_fit();
     }
 
@@ -124,7 +127,7 @@ impl Logs {
 
     /// The stamps and gists of a kind's raw signals, in no order.
     pub(super) fn raw_of(&self, kind: Option<Kind>) -> impl Iterator<Item = (Stamp, &Gist)> {
-        let all = self.raw.iter().map(|signal| (signal.stamp, self.gist(signal)));
+        let all = self.raw.signals.iter().map(|signal| (signal.stamp, self.gist(signal)));
         all.filter(move |(_, gist)| Some(gist.kind) == kind).map(|(stamp, gist)| (stamp.into(), gist))
     }
 

@@ -3,7 +3,7 @@
 
 use super::Logs;
 use super::source::Source;
-use crate::scan::{Piece, Run};
+use crate::scan::{Kept, Piece, Run};
 use crate::time::{HOUR, MINUTE, Millis, SECOND, Stamp, ZONE_STEP, is_dated};
 
 /// Neighbouring records that are further apart than this, beside a whole number of zones, say nothing.
@@ -13,20 +13,20 @@ const FEWEST_VOTES: usize = 2;
 
 pub(super) fn unify(logs: &mut Logs) {
     for source in &mut logs.sources {
-        if let Some(offset) = unify_source(source) {
+        if let Some(offset) = unify_source(source, &mut logs.raw) {
             source.change_signals(&mut logs.raw, |signal| signal.stamp = in_zone(signal.stamp.into(), offset).into());
         }
     }
 }
 
-fn unify_source(source: &mut Source) -> Option<i16> {
-    let offset = local_offset(source)?;
-    source.restamp(|stamp| in_zone(stamp, offset));
+fn unify_source(source: &mut Source, raw: &mut Kept) -> Option<i16> {
+    let offset = local_offset(source, raw)?;
+    source.restamp(raw, |stamp| in_zone(stamp, offset));
     // The ends were chosen across two clocks. The runs have the true ones, though only to the second.
     let (first, last) = source.span?;
     let mut span = Some((in_zone(first, offset), in_zone(first, offset)));
     Piece::widen(&mut span, in_zone(last, offset));
-    for stamp in source.runs().flat_map(|run| [run.start(), last_second(*run)]) {
+    for stamp in source.runs(raw).flat_map(|run| [run.start(), last_second(*run)]) {
         if span.is_some_and(|(first, _)| stamp.wall / SECOND != first.wall / SECOND) {
             Piece::widen(&mut span, stamp);
         }
@@ -36,8 +36,8 @@ fn unify_source(source: &mut Source) -> Option<i16> {
 }
 
 /// The zone of the stamps that name none, if most neighbours of the two kinds agree on it.
-fn local_offset(source: &Source) -> Option<i16> {
-    let mixed = source.neighbouring_runs().map(|(earlier, later)| (last_second(*earlier), later.start()));
+fn local_offset(source: &Source, raw: &Kept) -> Option<i16> {
+    let mixed = source.neighbouring_runs(raw).map(|(earlier, later)| (last_second(*earlier), later.start()));
     let differences = mixed.filter_map(|(earlier, later)| match (earlier.offset, later.offset) {
         (None, Some(_)) => Some(earlier.wall - later.instant(0)),
         (Some(_), None) => Some(later.wall - earlier.instant(0)),

@@ -71,13 +71,14 @@ impl<'r> Cluster<'r> {
         subjects::limit(&mut logs, options.limits.subjects);
         let mut nodes = writers::identify(&mut logs);
         let clock = Clock::new(rules, &mut logs, &nodes, options);
-        logs.raw.par_iter_mut().for_each(|signal| {
+        logs.raw.signals.par_iter_mut().for_each(|signal| {
             let source = logs.gists[signal.gist as usize].source;
             signal.stamp = Stamp::utc(clock.instant(source, signal.stamp.into())).into();
         });
-        let presences = (logs.sources.par_iter_mut().enumerate())
-            .map(|(index, source)| Presence::of_source(index as u32, std::mem::take(&mut source.activity), &clock))
+        let presences = (logs.sources.par_iter().enumerate())
+            .map(|(index, source)| Presence::of_source(index as u32, source.runs(&logs.raw), &clock))
             .collect();
+        logs.raw.runs = Vec::new();
         let jvms = jvms::identify(rules, &mut logs, &mut nodes, &clock);
         let by_node = presence::sources_by_node(&logs, &jvms).into_iter();
         let by_node = by_node.map(|(node, sources)| (node, OwnLogs { sources, presence: OnceLock::new() })).collect();

@@ -37,9 +37,9 @@ fn millis(second: u32) -> Millis {
 }
 
 impl Presence {
-    pub(super) fn of_source(source: u32, activity: Vec<Vec<Run>>, clock: &Clock) -> Self {
+    pub(super) fn of_source<'a>(source: u32, runs: impl Iterator<Item = &'a Run>, clock: &Clock) -> Self {
         let second = |instant: Millis| (instant / SECOND).clamp(0, u32::MAX.into()) as u32;
-        Self::new(activity.into_iter().flatten().map(|run| {
+        Self::new(runs.map(|run| {
             let start = clock.instant(source, run.start());
             second(start)..second(start + run.length())
         }))

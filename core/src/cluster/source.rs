@@ -1,17 +1,13 @@
 //! One log: a file, or one stream of a file that holds several.
 
-use std::ops::Range;
 use std::sync::Arc;
-
-use rayon::prelude::*;
 
 use super::NodeId;
 use crate::input::StreamName;
 use crate::record::Level;
-use crate::scan::{GcLine, GcLines, Piece, RawSignal, Run};
-use crate::time::Stamp;
+use crate::scan::{GcLine, Kept, Piece, RawSignal, Run, Share};
+use crate::time::{Stamp, is_dated};
 
-/// What its pieces hold stays in their allocations, as joining those would need the memory twice.
 #[derive(Default)]
 pub(crate) struct Source {
     pub path: Arc<str>,
@@ -31,15 +27,10 @@ pub(crate) struct Source {
     pub unusual_days: Vec<(Stamp, Stamp)>,
     /// What its stamps left open and how that was decided, in words.
     pub assumptions: Vec<String>,
-    /// Until the cluster has its clock.
-    pub(super) activity: Vec<Vec<Run>>,
-    /// Until they have become pauses.
-    pub(super) gc: Vec<GcLines>,
-    pub has_gc: bool,
     /// Who wrote most of it, if it has any signal.
     pub writer: Option<NodeId>,
-    /// Where its raw signals are, in the order of their lines.
-    raw: Vec<Range<usize>>,
+    /// Of `Logs::raw`, in the order of their lines.
+    pub(super) shares: Vec<Share>,
     /// Sorted: the lines whose number in the file is another, with that.
     file_lines: Vec<(u32, u32)>,
 }
@@ -55,43 +46,49 @@ impl Source {
         self.levels.iter_mut().zip(piece.levels).for_each(|(total, count)| *total += count);
         piece.span.into_iter().flat_map(<[Stamp; 2]>::from).for_each(|stamp| Piece::widen(&mut self.span, stamp));
         self.unusual_days.extend(piece.unusual_days);
-        self.activity.push(piece.activity);
-        if !piece.gc.is_empty() {
-            self.has_gc = true;
-            self.gc.push(piece.gc);
-        }
-        self.raw.push(piece.signals);
+        self.shares.push(piece.share);
         piece.file_lines.sort_unstable();
         self.file_lines.extend(piece.file_lines);
     }
 
-    /// In the order of their lines.
-    pub(super) fn signals<'a>(&'a self, raw: &'a [RawSignal]) -> impl Iterator<Item = &'a RawSignal> {
-        self.raw.iter().flat_map(|range| &raw[range.clone()])
+    pub(crate) fn has_gc(&self) -> bool {
+        self.shares.iter().any(|share| !share.gc.is_empty())
+    }
+
+    pub(super) fn signals<'a>(&'a self, raw: &'a Kept) -> impl Iterator<Item = &'a RawSignal> {
+        self.shares.iter().flat_map(|share| &raw.signals[share.signals.clone()])
     }
 
     /// In the order of their lines.
-    pub(super) fn change_signals(&self, raw: &mut [RawSignal], mut change: impl FnMut(&mut RawSignal)) {
-        self.raw.iter().for_each(|range| raw[range.clone()].iter_mut().for_each(&mut change));
+    pub(super) fn change_signals(&self, raw: &mut Kept, mut change: impl FnMut(&mut RawSignal)) {
+        self.shares.iter().for_each(|share| raw.signals[share.signals.clone()].iter_mut().for_each(&mut change));
     }
 
-    pub(super) fn runs(&self) -> impl DoubleEndedIterator<Item = &Run> {
-        self.activity.iter().flatten()
+    pub(super) fn runs<'a>(&'a self, raw: &'a Kept) -> impl DoubleEndedIterator<Item = &'a Run> {
+        let all = self.shares.iter().flat_map(|share| &raw.runs[share.runs.clone()]);
+        all.filter(|run| is_dated(run.start().wall))
     }
 
     /// Each run with the next.
-    pub(super) fn neighbouring_runs(&self) -> impl Iterator<Item = (&Run, &Run)> {
-        self.runs().zip(self.runs().skip(1))
+    pub(super) fn neighbouring_runs<'a>(&'a self, raw: &'a Kept) -> impl Iterator<Item = (&'a Run, &'a Run)> {
+        self.runs(raw).zip(self.runs(raw).skip(1))
     }
 
-    pub(super) fn gc_lines(&self) -> impl Iterator<Item = GcLine<'_>> {
-        self.gc.iter().flat_map(GcLines::iter).map(|(_, line)| line)
+    pub(super) fn move_runs(&self, raw: &mut Kept, new_start: impl Fn(&Run) -> Stamp) {
+        for share in &self.shares {
+            raw.runs[share.runs.clone()].iter_mut().for_each(|run| run.move_to(new_start(run)));
+        }
+    }
+
+    /// Each with its position in `raw.gc`.
+    pub(super) fn gc_lines<'a>(&'a self, raw: &'a Kept) -> impl Iterator<Item = (usize, GcLine<'a>)> {
+        self.shares.iter().flat_map(|share| raw.gc.within(share.gc.clone()))
     }
 
     /// Changes the stamps of its runs and its GC lines.
-    pub(super) fn restamp(&mut self, change: impl Fn(Stamp) -> Stamp + Sync) {
-        self.activity.iter_mut().flatten().for_each(|run| run.move_to(change(run.start())));
-        self.gc.par_iter_mut().for_each(|lines| lines.restamp(&change));
+    pub(super) fn restamp(&self, raw: &mut Kept, change: impl Fn(Stamp) -> Stamp) {
+        self.move_runs(raw, |run| change(run.start()));
+        self.shares.iter().for_each(|share| raw.gc.restamp(share.gc.clone(), &change));
     }
 
     pub(super) fn file_line(&self, line: u32) -> u32 {

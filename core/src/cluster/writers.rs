@@ -120,10 +120,10 @@ fn name_subjects(logs: &mut Logs, hints: &[Hints], owners: &HashMap<u64, NodeId>
         further.push(first..logs.gists.len() as u32);
     }
     if logs.gists.len() > further.len() {
-        for position in 0..logs.raw.len() {
-            let signal = logs.raw[position];
+        for position in 0..logs.raw.signals.len() {
+            let signal = logs.raw.signals[position];
             for gist in further[signal.gist as usize].clone() {
-                logs.raw.push(RawSignal { gist, ..signal });
+                logs.raw.signals.push(RawSignal { gist, ..signal });
             }
         }
     }

@@ -9,7 +9,7 @@ use super::offsets::Offsets;
 use super::shared_events::SharedEvents;
 use super::source::Source;
 use super::{Logs, NodeId, Nodes, Role, daylight};
-use crate::scan::{GcLine, GcLines};
+use crate::scan::{GcLine, Share};
 use crate::time::{HOUR, MINUTE, Millis, SECOND, ShortStamp, Stamp, ZONE_STEP, is_dated, offset_in_words};
 use crate::{Options, RuleSet, name};
 
@@ -99,7 +99,7 @@ pub(super) fn settle(group: Group, placement: &Placement, logs: &Logs, placed: &
 /// host's, which shows when no start in the one log lines up with a start in the other.
 fn placements_by_gc(rules: &RuleSet, logs: &Logs) -> BTreeMap<u32, Placement> {
     let mut gc_logs: BTreeMap<u32, Vec<&Source>> = BTreeMap::new();
-    for source in logs.sources.iter().filter(|source| source.has_gc) {
+    for source in logs.sources.iter().filter(|source| source.has_gc()) {
         gc_logs.entry(source.place).or_default().push(source);
     }
     let mut broker_starts: HashMap<u32, Vec<Millis>> = HashMap::default();
@@ -107,8 +107,8 @@ fn placements_by_gc(rules: &RuleSet, logs: &Logs) -> BTreeMap<u32, Placement> {
         broker_starts.entry(logs.source(gist.source).place).or_default().push(stamp.wall);
     }
     let place = |(place, sources): (u32, Vec<&Source>)| {
-        let parts: Vec<_> = sources.iter().flat_map(|source| &source.gc).collect();
-        let (stamps, starts): (Vec<_>, Vec<_>) = parts.into_par_iter().map(clock_of).unzip();
+        let shares: Vec<_> = sources.iter().flat_map(|source| &source.shares).collect();
+        let (stamps, starts): (Vec<_>, Vec<_>) = shares.into_par_iter().map(|share| clock_of(logs, share)).unzip();
         let offsets = Offsets::observed(stamps.into_iter().flatten().map(Stamp::from))?;
         let mut jvm_starts: Vec<Stamp> = Vec::new();
         for start in starts.into_iter().flatten().map(Stamp::from) {
@@ -140,9 +140,10 @@ fn placements_by_gc(rules: &RuleSet, logs: &Logs) -> BTreeMap<u32, Placement> {
 }
 
 /// Of the lines that name their zone: their stamps, and when they say that their JVM started.
-fn clock_of(lines: &GcLines) -> (Vec<ShortStamp>, Vec<ShortStamp>) {
+fn clock_of(logs: &Logs, share: &Share) -> (Vec<ShortStamp>, Vec<ShortStamp>) {
     let (mut stamps, mut starts) = (Vec::new(), Vec::new());
-    for (_, GcLine { stamp, fragment, .. }) in lines.iter().filter(|(_, line)| line.stamp.offset.is_some()) {
+    let lines = logs.raw.gc.within(share.gc.clone());
+    for (_, GcLine { stamp, fragment, .. }) in lines.filter(|(_, line)| line.stamp.offset.is_some()) {
         stamps.push(stamp.into());
         starts.extend(fragment.uptime.map(|uptime| ShortStamp::from(Stamp { wall: stamp.wall - uptime, ..stamp })));
     }

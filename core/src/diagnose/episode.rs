@@ -1,6 +1,6 @@
 //! Folds a rule's lines into episodes, and decides how severe each is and whether it ended.
 
-use std::sync::OnceLock;
+use std::sync::{Mutex, OnceLock, PoisonError};
 
 use foldhash::HashSet;
 use foldhash::fast::RandomState;
@@ -85,13 +85,19 @@ impl<'c> Episode<'c> {
 pub(super) fn find<'c>(cluster: &'c Cluster<'c>) -> Vec<Episode<'c>> {
     let rules = cluster.rules.kinds().zip(&cluster.rules.rules).filter(|(_, rule)| cluster.rules.is_enabled(&rule.id));
     let rules: Vec<_> = rules.collect();
-    let mut episodes: Vec<_> =
-        rules.into_par_iter().with_max_len(1).flat_map_iter(|(kind, rule)| of_rule(cluster, kind, rule)).collect();
-    episodes.sort_by_cached_key(|episode| (episode.first, episode.lines[0].source, episode.lines[0].line));
+    // Collecting a list for each rule and joining those would need the memory twice.
+    let episodes = Mutex::new(Vec::new());
+    let add = |episode| episodes.lock().unwrap_or_else(PoisonError::into_inner).push(episode);
+    rules.into_par_iter().with_max_len(1).for_each(|(kind, rule)| of_rule(cluster, kind, rule, add));
+    let mut episodes: Vec<Episode> = episodes.into_inner().unwrap_or_else(PoisonError::into_inner);
+    episodes.sort_by_cached_key(|episode| {
+        let line = episode.lines[0];
+        (episode.first, line.source, line.line, episode.kind, line.order())
+    });
     episodes
 }
 
-fn of_rule<'c>(cluster: &'c Cluster<'c>, kind: Kind, rule: &'c Rule) -> Vec<Episode<'c>> {
+fn of_rule<'c>(cluster: &'c Cluster<'c>, kind: Kind, rule: &'c Rule, add: impl Fn(Episode<'c>)) {
     let mut subjects: IndexMap<_, Vec<&Signal>, RandomState> = IndexMap::default();
     let per = Keys::new(cluster, rule.about, &rule.per);
     for line in lines_of(cluster, kind) {
@@ -106,7 +112,6 @@ fn of_rule<'c>(cluster: &'c Cluster<'c>, kind: Kind, rule: &'c Rule) -> Vec<Epis
         .map(|relation| Related::new(cluster, relation, rule.about, DEFAULT_RECOVERY_WITHIN))
         .collect();
 
-    let mut episodes = Vec::new();
     for ((node, _), lines) in subjects {
         let scope = Scope::of(cluster, lines[0], rule.about);
         let gap = scope.span(&rule.gap).max(SHORTEST_GAP);
@@ -133,7 +138,7 @@ fn of_rule<'c>(cluster: &'c Cluster<'c>, kind: Kind, rule: &'c Rule) -> Vec<Epis
             // A computed event has no line of its own time, so its start is the one to show.
             let is_computed = cluster.rules.wordings(lines[0].kind).is_empty();
             let recovered = recoveries.iter().filter_map(|related| recovery(related, lines));
-            episodes.push(Episode {
+            add(Episode {
                 kind,
                 rule,
                 node,
@@ -150,7 +155,6 @@ fn of_rule<'c>(cluster: &'c Cluster<'c>, kind: Kind, rule: &'c Rule) -> Vec<Epis
             });
         }
     }
-    episodes
 }
 
 /// The rule's severity, or that of the gravest wording among the lines.

@@ -76,7 +76,7 @@ pub(super) fn sources(cluster: &Cluster) -> (Vec<Source>, Vec<Skipped>) {
         let problems = &logs.problems[logs.problems.partition_point(|problem| problem.path < source.path)..];
         let problems = problems.iter().take_while(|problem| is_first && problem.path == source.path);
         let jvm = || cluster.jvms.iter().find(|jvm| jvm.sources.contains(&index)).map(|jvm| jvm.node);
-        let is_gc = source.has_gc && source.levels == [0; 6];
+        let is_gc = source.has_gc() && source.levels == [0; 6];
         let levels = Level::NAMES.into_iter().zip(source.levels).filter(|&(_, count)| count > 0);
         Source {
             path: source.path.to_string(),

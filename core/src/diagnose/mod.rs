@@ -47,14 +47,19 @@ pub(crate) fn report(cluster: &Cluster, options: &Options) -> Report {
     incidents.retain(|incident| window.overlaps(incident.start, incident.end));
     incident::rank(&mut incidents, &episodes, moment(options.around));
     let (told, listed) = incidents.split_at(options.incidents_in_full.unwrap_or(usize::MAX).min(incidents.len()));
-    let mut is_shown: Vec<bool> =
+    let mut is_told: Vec<bool> =
         episodes.iter().map(|episode| listed.is_empty() && window.overlaps(episode.first, episode.end())).collect();
     // An incident that reaches into the window keeps its cause, however early that was.
-    let members = told.iter().flat_map(|incident| &incident.members);
-    members.chain(listed.iter().map(|incident| &incident.root)).for_each(|&member| is_shown[member] = true);
-    let shown = || episodes.par_iter().enumerate().filter(|&(index, _)| is_shown[index]);
+    told.iter().flat_map(|incident| &incident.members).for_each(|&member| is_told[member] = true);
+    let shown = (0..episodes.len()).filter(|&index| is_told[index]).chain(listed.iter().map(|incident| incident.root));
+    let mut shown: Vec<_> = shown.map(|index| (index, &episodes[index])).collect();
+    shown.sort_by_key(|&(index, _)| index);
+    let finding = |&(index, episode): &(usize, _)| match is_told[index] {
+        true => story::finding(cluster, index, episode),
+        false => story::finding_in_outline(cluster, index, episode),
+    };
 
-    let mut rules: Vec<_> = shown().map(|(_, episode)| episode.kind).collect();
+    let mut rules: Vec<_> = shown.iter().map(|(_, episode)| episode.kind).collect();
     rules.sort_unstable();
     rules.dedup();
     Report {
@@ -64,15 +69,15 @@ pub(crate) fn report(cluster: &Cluster, options: &Options) -> Report {
         sources,
         skipped,
         history: options.detailed.then(|| states.history(cluster)),
-        findings: shown().map(|(index, episode)| story::finding(cluster, index, episode)).collect(),
+        findings: shown.par_iter().map(finding).collect(),
         gc: inventory::gc(cluster, options.detailed),
-        events: options.detailed.then(|| events::list(cluster, &shown().collect::<Vec<_>>(), window)),
+        events: options.detailed.then(|| events::list(cluster, &shown, window)),
         names: options.detailed.then(|| private_names(cluster.logs.all_captures().flat_map(Captures::iter))),
         incidents: (told.par_iter().enumerate())
             .map(|(rank, incident)| {
                 story::incident(cluster, incident, &episodes, &links, (rank < MOST_EXAMINED).then_some(&states))
             })
-            .chain(listed.par_iter().map(|incident| story::outline(cluster, incident)))
+            .chain(listed.par_iter().map(|incident| story::incident_in_outline(cluster, incident)))
             .collect(),
         coverage,
         settings: review::settings(cluster),

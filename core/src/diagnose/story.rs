@@ -21,6 +21,15 @@ pub(super) fn finding(cluster: &Cluster, index: usize, episode: &Episode) -> Fin
         SUBJECTS.into_iter().map(|name| (name, episode.values(name))).filter(|(_, values)| !values.is_empty());
     let owned = |values: Vec<&str>| values.into_iter().take(MOST_SUBJECTS).map(str::to_owned).collect();
     Finding {
+        subjects: subjects.map(|(name, values)| (name.to_owned(), owned(values))).collect(),
+        evidence: evidence(cluster, episode),
+        ..finding_in_outline(cluster, index, episode)
+    }
+}
+
+/// Without subjects and evidence.
+pub(super) fn finding_in_outline(cluster: &Cluster, index: usize, episode: &Episode) -> Finding {
+    Finding {
         id: finding_id(index),
         rule: episode.rule.id.clone(),
         severity: episode.severity,
@@ -31,8 +40,8 @@ pub(super) fn finding(cluster: &Cluster, index: usize, episode: &Episode) -> Fin
         first: cluster.clock.time(episode.first),
         last: cluster.clock.time(episode.last),
         recovered: episode.recovery.and_then(|recovery| cluster.clock.time(recovery.time)),
-        subjects: subjects.map(|(name, values)| (name.to_owned(), owned(values))).collect(),
-        evidence: evidence(cluster, episode),
+        subjects: BTreeMap::new(),
+        evidence: Vec::new(),
     }
 }
 
@@ -100,12 +109,12 @@ pub(super) fn incident<'c>(
         impact: states.map(|states| impact::sentences(states, incident, episodes)).unwrap_or_default(),
         not_the_cause: states.map(|_| ruled_out::sentences(incident, episodes)).unwrap_or_default(),
         not_seen: states.map(|_| blind_spots::sentences(incident, episodes)).unwrap_or_default(),
-        ..outline(cluster, incident)
+        ..incident_in_outline(cluster, incident)
     }
 }
 
 /// Enough to list it.
-pub(super) fn outline(cluster: &Cluster, incident: &Incident) -> report::Incident {
+pub(super) fn incident_in_outline(cluster: &Cluster, incident: &Incident) -> report::Incident {
     report::Incident {
         severity: incident.severity,
         status: incident.status,

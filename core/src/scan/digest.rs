@@ -1,23 +1,21 @@
 //! All that is kept of the logs once they have been read.
 
-use std::ops::Range;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{GcLines, Quote, Run};
+use super::{Kept, Share};
 use crate::input::{Problem, StreamName};
 use crate::record::Level;
 use crate::rule::Kind;
-use crate::time::{DAY, DateForm, ShortStamp, Stamp, is_dated};
+use crate::time::{DAY, DateForm, Stamp, is_dated};
 
 /// What a scan kept of its inputs. It can be serialized to pass between workers of the same build, and merged in
 /// any order.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Digest {
     pub(crate) pieces: Vec<Piece>,
-    /// Those of all pieces. They are most of the memory, so they stay in this one allocation up to the report.
-    pub(crate) signals: Vec<RawSignal>,
+    pub(crate) kept: Kept,
     /// One for each thread that took part.
     pub(crate) tables: Vec<Table>,
     pub(crate) problems: Vec<Problem>,
@@ -25,14 +23,10 @@ pub struct Digest {
 
 impl Digest {
     /// Adds the digest of other inputs.
-    pub fn merge(&mut self, other: Self) {
-        let (tables, signals) = (self.tables.len(), self.signals.len());
-        self.pieces.extend(other.pieces.into_iter().map(|piece| Piece {
-            table: piece.table + tables,
-            signals: piece.signals.start + signals..piece.signals.end + signals,
-            ..piece
-        }));
-        self.signals.extend(other.signals);
+    pub fn merge(&mut self, mut other: Self) {
+        let (tables, whole) = (self.tables.len(), self.kept.append(&mut other.kept));
+        let moved = |piece: Piece| Piece { table: piece.table + tables, share: piece.share.within(&whole), ..piece };
+        self.pieces.extend(other.pieces.into_iter().map(moved));
         self.tables.extend(other.tables);
         self.problems.extend(other.problems);
     }
@@ -68,31 +62,13 @@ pub(crate) struct Piece {
     pub span: Option<(Stamp, Stamp)>,
     /// The same for each day of the stamps that are left out of `span`, as their dates may yet be read another way.
     pub unusual_days: Vec<(Stamp, Stamp)>,
-    pub activity: Vec<Run>,
-    /// Of `Digest::signals`.
-    pub signals: Range<usize>,
+    /// Of `Digest::kept`.
+    pub share: Share,
     /// Indexes `Digest::tables`.
     pub table: usize,
-    /// Each after a key. Of the quotes with one key, only a file's first is kept.
-    pub quotes: Vec<(u64, Quote)>,
     /// Each kept line whose number in the file is another, with that: a wrapped file can hold several streams, and an
     /// export all its records on one line.
     pub file_lines: Vec<(u32, u32)>,
-    pub gc: GcLines,
-}
-
-/// One recognised record, uninterpreted.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub(crate) struct RawSignal {
-    pub stamp: ShortStamp,
-    /// Counts the lines of its stream, oldest first, so it tells records apart and orders them.
-    pub line: u32,
-    /// Of the record's message, to find its copies in other files.
-    pub hash: u32,
-    /// Indexes the gists of the piece's table, and those of all files once the pieces are joined.
-    pub gist: u32,
-    /// Indexes the piece's quotes, and later those of all files: this line, or an earlier one like it.
-    pub quote: u32,
 }
 
 impl Piece {

@@ -8,7 +8,7 @@ use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 use super::digest::{RawGist, Table};
 use super::matcher::{Matcher, Reading};
 use super::quote::Quoter;
-use super::unexplained;
+use super::{Kept, unexplained};
 use crate::captures::CapturesBuilder;
 use crate::name;
 use crate::record::{Level, Record};
@@ -41,6 +41,8 @@ pub(super) struct Outcome {
 pub(super) struct Memo<'r> {
     pub matcher: &'r Matcher<'r>,
     pub quoter: Quoter,
+    /// Of the last chunk.
+    pub kept: Kept,
     store: Store<'r>,
     /// Failures repeat themselves to the letter. Each has a range of the store's outcomes.
     by_text: HashMap<u64, Range<usize>>,
@@ -70,6 +72,7 @@ impl<'r> Memo<'r> {
         Self {
             matcher,
             quoter: Quoter::default(),
+            kept: Kept::default(),
             store,
             by_text: HashMap::default(),
             by_shape: HashMap::default(),

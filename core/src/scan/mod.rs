@@ -4,6 +4,7 @@ mod activity;
 mod digest;
 mod fields;
 mod gc_lines;
+mod kept;
 mod matcher;
 mod memo;
 mod piece;
@@ -17,9 +18,10 @@ use rayon::prelude::*;
 
 pub(crate) use self::activity::Run;
 pub use self::digest::Digest;
-pub(crate) use self::digest::{Piece, RawGist, RawSignal};
+pub(crate) use self::digest::{Piece, RawGist};
 pub(crate) use self::fields::Fields;
 pub(crate) use self::gc_lines::{GcLine, GcLines};
+pub(crate) use self::kept::{Kept, RawSignal, Share};
 pub(crate) use self::matcher::Matcher;
 use self::memo::Memo;
 pub(crate) use self::quote::Quote;
@@ -55,12 +57,11 @@ impl Shared<'_> {
 
     fn scan(&self, chunk: Chunk) {
         let thread = rayon::current_thread_index().unwrap_or(0) % self.memos.len();
-        let (piece, signals) =
-            piece::scan(&mut self.memos[thread].lock().unwrap_or_else(PoisonError::into_inner), &chunk);
+        let mut memo = self.memos[thread].lock().unwrap_or_else(PoisonError::into_inner);
+        let piece = piece::scan(&mut memo, &chunk);
         let mut digest = self.digest();
-        let first = digest.signals.len();
-        digest.signals.extend(&signals);
-        digest.pieces.push(Piece { table: thread, signals: first..first + signals.len(), ..piece });
+        let share = digest.kept.append(&mut memo.kept);
+        digest.pieces.push(Piece { table: thread, share, ..piece });
     }
 }
 

@@ -4,17 +4,17 @@ use std::borrow::Cow;
 
 use foldhash::HashMap;
 
-use super::digest::{Piece, RawSignal};
 use super::matcher::Matcher;
 use super::memo::{Memo, Otherwise, Outcome, mix};
 use super::quote::Quoter;
-use super::{GcLine, Run};
+use super::{GcLine, Kept, Piece, RawSignal, Run};
 use crate::gc::Fragment;
 use crate::input::{Chunk, QUOTED};
 use crate::record::{Level, Record};
 use crate::time::{MINUTE, Stamp};
 
-pub(super) fn scan(memo: &mut Memo, chunk: &Chunk) -> (Piece, Vec<RawSignal>) {
+/// Leaves its lists in `memo.kept`.
+pub(super) fn scan(memo: &mut Memo, chunk: &Chunk) -> Piece {
     let is_properties = [".properties", ".cfg"].iter().any(|suffix| chunk.path.ends_with(suffix));
     let piece = Piece {
         path: chunk.path.clone(),
@@ -28,7 +28,7 @@ pub(super) fn scan(memo: &mut Memo, chunk: &Chunk) -> (Piece, Vec<RawSignal>) {
         chunk,
         stamp: Stamp::default(),
         piece,
-        signals: Vec::with_capacity(hits.len()),
+        kept: std::mem::take(&mut memo.kept),
         quotes: HashMap::default(),
         quoter: std::mem::take(&mut memo.quoter),
     };
@@ -50,13 +50,9 @@ pub(super) fn scan(memo: &mut Memo, chunk: &Chunk) -> (Piece, Vec<RawSignal>) {
             memo.outcomes(&record, own, otherwise).iter().for_each(|outcome| scanner.add(&record, outcome));
         }
     }
-    memo.quoter = scanner.quoter;
-    let mut piece = scanner.piece;
-    piece.file_lines.shrink_to_fit();
-    piece.quotes.shrink_to_fit();
-    piece.activity.shrink_to_fit();
-    piece.gc.shrink_to_fit();
-    (piece, scanner.signals)
+    (memo.quoter, memo.kept) = (scanner.quoter, scanner.kept);
+    scanner.piece.file_lines.shrink_to_fit();
+    scanner.piece
 }
 
 struct Scanner<'a> {
@@ -65,7 +61,7 @@ struct Scanner<'a> {
     /// The record's, or else the last one before it.
     stamp: Stamp,
     piece: Piece,
-    signals: Vec<RawSignal>,
+    kept: Kept,
     quotes: HashMap<u64, u32>,
     quoter: Quoter,
 }
@@ -79,7 +75,7 @@ impl Scanner<'_> {
         if let Some(stamp) = stamp {
             self.stamp = stamp;
             self.piece.cover(stamp);
-            Run::extend(&mut self.piece.activity, stamp, record.line);
+            Run::extend(&mut self.kept.runs, stamp, record.line);
         }
         match level {
             Some(level) => self.piece.levels[level as usize] += 1,
@@ -98,7 +94,7 @@ impl Scanner<'_> {
             if let Some(fragment) = Fragment::parse(text) {
                 let in_file = fragment.is_notable().then(|| self.chunk.as_in_file(line, text));
                 let (text, (line, _)) = (in_file.as_deref().map(quotable), self.line_numbers(line));
-                self.piece.gc.push(&GcLine { stamp, line, fragment, text: text.as_deref() });
+                self.kept.gc.push(GcLine { stamp, line, fragment, text: text.as_deref() });
             }
         }
     }
@@ -113,10 +109,10 @@ impl Scanner<'_> {
         let key = mix([minute as usize], likeness);
         let quote = *self.quotes.entry(key).or_insert_with(|| {
             let text = self.chunk.as_in_file(own_line, text);
-            self.piece.quotes.push((key, self.quoter.quote(file_line, &quotable(&text))));
-            self.piece.quotes.len() as u32 - 1
+            self.kept.quotes.push((key, self.quoter.quote(file_line, &quotable(&text))));
+            self.kept.quotes.len() as u32 - 1
         });
-        self.signals.push(RawSignal { stamp: stamp.into(), line, hash, gist, quote });
+        self.kept.signals.push(RawSignal { stamp: stamp.into(), line, hash, gist, quote });
     }
 
     /// In the stream and in the file. The piece keeps the two if they differ.
