@@ -11,12 +11,7 @@ use crate::{Verdict, logs, terminal};
 
 pub(crate) fn run(args: &Analyze) -> anyhow::Result<Verdict> {
     let output = Output::new(args.sharing.output.as_deref(), &args.logs)?;
-    let format = args.format.unwrap_or(match output.suffix().as_str() {
-        "json" => Format::Json,
-        "md" | "markdown" => Format::Markdown,
-        "html" | "htm" => Format::Html,
-        _ => Format::Text,
-    });
+    let format = output.report_format(args.format)?;
     let mut report = report(args, format)?;
     if args.sharing.redact {
         report = report.redact();

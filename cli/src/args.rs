@@ -3,6 +3,7 @@
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
+use anyhow::bail;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
 use clap_complete::Shell;
@@ -48,6 +49,22 @@ pub(crate) struct Cli {
     pub command: Option<Command>,
     #[command(flatten)]
     pub analyze: Analyze,
+}
+
+impl Cli {
+    /// After a flag, the name of a command is parsed as a path. A folder can have such a name too.
+    pub(crate) fn refuse_misplaced_command(&self) -> anyhow::Result<()> {
+        let paths = self.analyze.logs.paths.as_slice();
+        let word = |position: usize| paths.get(position).and_then(|path| path.to_str()).unwrap_or_default();
+        let is_missing = |position: usize| !paths[position].exists();
+        let example = match (word(0), word(1)) {
+            ("rules", "test") if is_missing(0) || is_missing(1) => "rules test DIR".to_owned(),
+            ("rules", "list") if is_missing(0) || is_missing(1) => "rules list --rules DIR".to_owned(),
+            (command, _) if Command::has_subcommand(command) && is_missing(0) => format!("{command} ..."),
+            _ => return Ok(()),
+        };
+        bail!("`{}` is a command, which has to come before any flag: ksleuth {example}", word(0))
+    }
 }
 
 #[derive(Subcommand)]

@@ -36,6 +36,7 @@ fn main() -> ExitCode {
 }
 
 fn run(cli: Cli) -> anyhow::Result<Verdict> {
+    cli.refuse_misplaced_command()?;
     match cli.command.unwrap_or(Command::Analyze(cli.analyze)) {
         Command::Analyze(args) => analyze::run(&args),
         Command::Timeline(args) => timeline::run(&args),

@@ -3,12 +3,12 @@
 use std::fs;
 use std::path::Path;
 
-use anyhow::{Context, ensure};
+use anyhow::{Context, bail, ensure};
 use ksleuth_core::report::TextStyle;
 use same_file::Handle;
 use walkdir::WalkDir;
 
-use crate::args::Logs;
+use crate::args::{Format, Logs, TimelineFormat};
 use crate::terminal;
 
 pub(crate) struct Output<'a>(Option<&'a Path>);
@@ -27,8 +27,35 @@ impl<'a> Output<'a> {
         Ok(Self(Some(path)))
     }
 
+    pub(crate) fn report_format(&self, given: Option<Format>) -> anyhow::Result<Format> {
+        Ok(match (given, self.suffix().as_str()) {
+            (Some(format), _) => format,
+            (None, "json") => Format::Json,
+            (None, "md" | "markdown") => Format::Markdown,
+            (None, "html" | "htm") => Format::Html,
+            (None, "csv") => bail!(
+                "only `ksleuth timeline` writes .csv; for a report \
+                 use .md, .html, .json or .txt, or give --format"
+            ),
+            (None, _) => Format::Text,
+        })
+    }
+
+    pub(crate) fn timeline_format(&self, given: Option<TimelineFormat>) -> anyhow::Result<TimelineFormat> {
+        Ok(match (given, self.suffix().as_str()) {
+            (Some(format), _) => format,
+            (None, "json") => TimelineFormat::Json,
+            (None, "csv") => TimelineFormat::Csv,
+            (None, suffix @ ("md" | "markdown" | "html" | "htm")) => bail!(
+                "only `ksleuth analyze` writes .{suffix}; for a timeline \
+                 use .csv, .json or .txt, or give --format"
+            ),
+            (None, _) => TimelineFormat::Text,
+        })
+    }
+
     /// In lower case, and empty if there is none.
-    pub(crate) fn suffix(&self) -> String {
+    fn suffix(&self) -> String {
         self.0.and_then(Path::extension).unwrap_or_default().to_string_lossy().to_lowercase()
     }
 

@@ -11,6 +11,7 @@ use crate::{Verdict, logs, terminal};
 
 pub(crate) fn run(args: &Timeline) -> anyhow::Result<Verdict> {
     let output = Output::new(args.sharing.output.as_deref(), &args.logs)?;
+    let format = output.timeline_format(args.format)?;
     let mut report = match logs::saved_report(&args.logs)? {
         Some(path) => logs::open(path)?,
         None => {
@@ -31,11 +32,6 @@ pub(crate) fn run(args: &Timeline) -> anyhow::Result<Verdict> {
     }
 
     let timeline = report.timeline(&Filter::default());
-    let format = args.format.unwrap_or(match output.suffix().as_str() {
-        "json" => TimelineFormat::Json,
-        "csv" => TimelineFormat::Csv,
-        _ => TimelineFormat::Text,
-    });
     output.write(&match format {
         TimelineFormat::Text => timeline.to_text(output.style()),
         TimelineFormat::Json => timeline.to_json(),

@@ -15,12 +15,30 @@ fn the_suffix_of_the_output_picks_the_format_unless_one_is_given() {
         ("analyze", "a.json", "{"),
         ("analyze --format json", "b.md", "{"),
         ("timeline", "a.csv", "first,last,"),
+        ("analyze --format json", "b.csv", "{"),
+        ("timeline --format csv", "c.md", "first,last,"),
     ] {
         let path = folder.path().join(name);
         let args: Vec<_> = command.split(' ').chain([GC_PAUSE, "-o", path.to_str().unwrap()]).collect();
         assert_eq!(output(&args), "");
         assert!(fs::read_to_string(path).unwrap().starts_with(start), "{name}");
     }
+}
+
+#[test]
+fn a_suffix_that_only_the_other_command_writes_is_refused() {
+    let folder = TempDir::new().unwrap();
+    for (command, name) in [("analyze", "a.csv"), ("timeline", "a.md"), ("timeline", "a.HTML")] {
+        let path = folder.path().join(name);
+        assert!(refusal(&[command, GC_PAUSE, "-o", path.to_str().unwrap()]).contains("or give --format"), "{name}");
+        assert!(!path.exists());
+    }
+}
+
+#[test]
+fn a_command_after_a_flag_is_not_taken_for_a_path() {
+    assert!(refusal(&["--rules", "rules", "rules", "test"]).contains("before any flag: ksleuth rules test DIR"));
+    assert!(refusal(&["--redact", "timeline", GC_PAUSE]).contains("`timeline` is a command"));
 }
 
 #[test]
