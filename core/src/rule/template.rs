@@ -5,6 +5,10 @@ use std::borrow::Cow;
 use serde::Deserialize;
 
 use crate::report::{mask_secrets, printable};
+use crate::words::number;
+
+/// `{name.s}` is the ending of a noun: `s` if `name` has several values.
+const PLURAL: &str = ".s";
 
 #[derive(Debug, Deserialize)]
 #[serde(transparent)]
@@ -30,7 +34,7 @@ impl<'a> Value<'a> {
         match (self.second, self.count) {
             (None, _) => self.first.into_owned(),
             (Some(second), 2) => format!("{} and {second}", self.first),
-            (Some(second), count) => format!("{}, {second} and {} more", self.first, count - 2),
+            (Some(second), count) => format!("{}, {second} and {} more", self.first, number(count - 2)),
         }
     }
 }
@@ -47,13 +51,16 @@ impl Template {
 
     pub(crate) fn names(&self) -> impl Iterator<Item = &str> {
         parts(&self.0).filter_map(|part| match part {
-            Part::Placeholder { name, .. } => Some(name),
+            Part::Placeholder { name, .. } => Some(name.strip_suffix(PLURAL).unwrap_or(name)),
             Part::Text(_) => None,
         })
     }
 
     pub(crate) fn text<'a>(&self, value_of: impl Fn(&str) -> Option<Value<'a>>) -> String {
         self.render(&|name, before| {
+            if let Some(name) = name.strip_suffix(PLURAL) {
+                return Some(if value_of(name).is_some_and(|value| value.count > 1) { "s" } else { "" }.to_owned());
+            }
             let value = value_of(name)?;
             if before.matches('`').count().is_multiple_of(2) {
                 return Some(value.in_words().replace('`', "'"));
@@ -156,6 +163,12 @@ mod tests {
     fn fallbacks_optional_parts_and_plain_braces() {
         let template = Template("{node|A broker} lost {partition}[[ on {host}]] {\"x\": 1} {zookeeper.connect}".into());
         assert_eq!(template.text(value_of), "A broker lost t-0, t-1 and 2 more {\"x\": 1} ZOOKEEPER_CONNECT");
+    }
+
+    #[test]
+    fn a_noun_agrees_with_its_values() {
+        let template = Template("partition{partition.s}, group{group.s}, host{host.s}".into());
+        assert_eq!(template.text(value_of), "partitions, group, host");
     }
 
     #[test]

@@ -5,9 +5,8 @@ use indexmap::IndexMap;
 use super::document::{Block, Line, Span};
 use super::phrases::listed;
 use super::{Case, Writer};
-use crate::report::text::words::{count, length, period, status};
+use crate::report::text::words::{count, length, number, period, status};
 use crate::report::{Confidence, Incident, Source, Time};
-use crate::words::number;
 
 const MOST_QUOTES: usize = 4;
 const MOST_ROWS: usize = 30;
@@ -55,7 +54,7 @@ impl Writer<'_> {
         let rows = incidents.by_ref().take(if without.is_some() { MOST_ROWS / 2 } else { usize::MAX }).filter_map(row);
         self.blocks.push(Block::Table(&["No.", "Began", "Severity", "What failed", "Outcome"], rows.collect()));
         if let more @ 1.. = incidents.count() {
-            self.note(format!("And {more} more."));
+            self.note(format!("And {} more.", number(more)));
         }
     }
 
@@ -130,7 +129,7 @@ impl Writer<'_> {
         };
         let mut items: Vec<_> = problems.by_ref().take(MOST_PROBLEMS).map(item).collect();
         if let more @ 1.. = problems.count() {
-            items.push(Line::of(format!("{more} more were skipped or partly read.")));
+            items.push(Line::of(format!("{} more were skipped or partly read.", number(more))));
         }
         if !items.is_empty() {
             self.blocks.push(Block::List(items));

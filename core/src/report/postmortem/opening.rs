@@ -9,8 +9,8 @@ use super::{Case, Writer};
 use crate::name;
 use crate::report::chain::Stage;
 use crate::report::own::SIGNATURE;
-use crate::report::text::words::{cluster, count, length, status};
-use crate::report::{Confidence, Incident, Severity, SourceKind, Status, Time, View};
+use crate::report::text::words::{NoIncident, cluster, count, length, status};
+use crate::report::{Confidence, Incident, Severity, Status, Time, View};
 
 const EFFECTS_IN_SUMMARY: usize = 3;
 
@@ -130,12 +130,11 @@ impl Writer<'_> {
         let report = self.report;
         self.preface();
         self.section("Summary");
-        let has_logs = report.sources.iter().any(|source| matches!(source.kind, SourceKind::Log | SourceKind::Gc));
-        self.paragraph(match report.unexplained.errors {
-            _ if !has_logs => "Nothing here looks like a log of Kafka, ZooKeeper, a client or a JVM.".to_owned(),
-            0 => "These logs hold no known failure.".to_owned(),
-            errors => {
-                format!("These logs hold no known failure, but {} that no rule explains.", count(errors, "error"))
+        self.paragraph(match NoIncident::of(report) {
+            NoIncident::NoLogs => "Nothing here looks like a log of Kafka, ZooKeeper, a client or a JVM.".to_owned(),
+            NoIncident::NothingFound => "These logs hold no known failure.".to_owned(),
+            NoIncident::Unexplained(records) => {
+                format!("These logs hold no known failure, but {records} that no rule explains.")
             }
         });
         if let Some(view) = view {

@@ -5,7 +5,7 @@ use indexmap::IndexMap;
 use super::document::{Block, Line, Span};
 use super::phrases::{clause, clock, listed, sentence, zone};
 use super::{Case, Writer};
-use crate::report::text::words::{count, length};
+use crate::report::text::words::{count, length, number};
 use crate::report::{Finding, Happening, Severity, Status};
 
 /// More entries of one kind than this are folded into the first.
@@ -34,7 +34,7 @@ impl Writer<'_> {
             }
             if let Some((_, last, _)) = more.last() {
                 let until = last.time.map(|time| format!(", the last at {}", clock(time, incident)));
-                text += &format!(" {} more like it followed{}.", more.len(), until.unwrap_or_default());
+                text += &format!(" {} more like it followed{}.", number(more.len()), until.unwrap_or_default());
             }
             vec![
                 Line::of(entry.time.map(|time| clock(time, incident)).unwrap_or_default()),

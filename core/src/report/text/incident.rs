@@ -1,9 +1,9 @@
 //! One incident: what happened, why, when, and what to do.
 
-use super::words::{count, length, period, severity_style, status};
+use super::words::{self, count, length, not_shown, period, severity_style, status};
 use super::{Page, Writer};
 use crate::input::{logged_part, without_colours};
-use crate::report::{Confidence, Finding, Happening, Incident, Risk, Step};
+use crate::report::{Advice, Confidence, Finding, Happening, Incident, Risk, Step};
 
 const BRIEF_TIMELINE: usize = 7;
 const BRIEF_ADVICE: usize = 5;
@@ -33,11 +33,11 @@ impl<'a> Writer<'a> {
             Some(length) => format!("{period} ({length})"),
             None => period,
         });
-        let recurs = (times > 1).then(|| format!("one of {times} like it"));
+        let recurs = (times > 1).then(|| format!("one of {} like it", words::number(times)));
         let facts: Vec<_> = when.into_iter().chain([status(incident.status).to_owned()]).chain(recurs).collect();
         self.page.blank();
         self.page.line(&[
-            (Page::BOLD, &format!("INCIDENT {number} of {}  ", incidents.len())),
+            (Page::BOLD, &format!("INCIDENT {number} of {}  ", words::number(incidents.len()))),
             (severity_style(incident.severity), &incident.severity.to_string()),
             (Page::PLAIN, &format!("  {}", facts.join(", "))),
         ]);
@@ -102,8 +102,7 @@ impl<'a> Writer<'a> {
         }
         let entries = if self.is_brief { self.key_entries(incident) } else { incident.timeline.iter().collect() };
         let left_out = incident.timeline.len() - entries.len();
-        self.page
-            .heading("TIMELINE", &if left_out > 0 { format!("({left_out} more not shown)") } else { String::new() });
+        self.page.heading("TIMELINE", &not_shown(left_out));
         let mut date = incident.start.map(|time| time.date());
         for entry in entries {
             if let Some(day) = entry.time.map(|time| time.date()).filter(|day| Some(day) != date.as_ref()) {
@@ -114,8 +113,8 @@ impl<'a> Writer<'a> {
             let finding = self.report.finding(entry.finding).filter(|_| !entry.recovery);
             let repeats =
                 finding.filter(|finding| finding.count > 3).map(|finding| match length(finding.first, finding.last) {
-                    Some(length) => format!(" (x{} over {length})", finding.count),
-                    None => format!(" (x{})", finding.count),
+                    Some(length) => format!(" (x{} over {length})", words::number(finding.count)),
+                    None => format!(" (x{})", words::number(finding.count)),
                 });
             // The root's summary stands just above.
             let text = finding
@@ -151,9 +150,13 @@ impl<'a> Writer<'a> {
         let mut steps: Vec<_> = incident.advice.iter().enumerate().collect();
         if self.is_brief {
             // One of each kind of step before a second of any, so that a long list of checks does not hide the fix.
-            let rank = |&(position, advice): &(usize, &crate::report::Advice)| {
+            // The fix of the gravest finding counts as a first, whichever others come before it.
+            let severity = |advice: &Advice| self.report.finding(advice.finding).map(|finding| finding.severity);
+            let fixes = incident.advice.iter().enumerate().filter(|(_, advice)| advice.step == Step::Fix);
+            let main_fix = fixes.rev().max_by_key(|(_, advice)| severity(advice)).map(|(position, _)| position);
+            let rank = |&(position, advice): &(usize, &Advice)| {
                 let earlier = incident.advice[..position].iter().filter(|other| other.step == advice.step).count();
-                earlier + usize::from(advice.step == Step::Prevent)
+                if main_fix == Some(position) { 0 } else { earlier + usize::from(advice.step == Step::Prevent) }
             };
             steps.sort_by_key(rank);
             steps.truncate(BRIEF_ADVICE);

@@ -7,8 +7,8 @@ pub(super) mod words;
 
 pub(crate) use self::page::Page;
 pub use self::page::printable;
-use self::words::{Folder, count};
-use super::{Incident, Report, SourceKind};
+use self::words::{Folder, NoIncident};
+use super::{Incident, Report};
 
 /// How text is laid out.
 #[derive(Clone, Copy, Debug)]
@@ -81,16 +81,16 @@ impl<'a> Writer<'a> {
     }
 
     fn nothing_found(&mut self) {
-        let Report { sources, unexplained, .. } = self.report;
-        let is_log = |kind| matches!(kind, SourceKind::Log | SourceKind::Gc);
-        if !sources.iter().any(|source| is_log(source.kind)) {
-            self.page.heading("NO KAFKA LOGS", "Nothing here looks like a log of Kafka, ZooKeeper, a client or a JVM.");
-        } else if unexplained.errors > 0 {
-            let errors = count(unexplained.errors, "error");
-            self.page.heading("NO KNOWN FAILURE", &format!("But the logs hold {errors} that no rule explains."));
-        } else {
-            self.page.heading("NOTHING FOUND", "No known failure is in these logs.");
-        }
+        let (title, text) = match NoIncident::of(self.report) {
+            NoIncident::NoLogs => {
+                ("NO KAFKA LOGS", "Nothing here looks like a log of Kafka, ZooKeeper, a client or a JVM.".to_owned())
+            }
+            NoIncident::Unexplained(records) => {
+                ("NO KNOWN FAILURE", format!("But the logs hold {records} that no rule explains."))
+            }
+            NoIncident::NothingFound => ("NOTHING FOUND", "No known failure is in these logs.".to_owned()),
+        };
+        self.page.heading(title, &text);
     }
 
     fn title_of(&self, rule: &str) -> &'a str {

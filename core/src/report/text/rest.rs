@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use indexmap::IndexMap;
 
-use super::words::{count, period, severity_style, some_of, status};
+use super::words::{count, not_shown, number, period, severity_style, some_of, status};
 use super::{Page, Writer};
 use crate::report::{Confidence, Incident};
 use crate::time::span_in_words;
@@ -38,7 +38,7 @@ impl Writer<'_> {
             return;
         }
         let left_out: usize = recurring.values().skip(BRIEF_INCIDENTS).map(Vec::len).sum();
-        self.page.heading("ALSO", &if left_out > 0 { format!("({left_out} more not shown)") } else { String::new() });
+        self.page.heading("ALSO", &not_shown(left_out));
         for (key, alike) in recurring.iter().take(BRIEF_INCIDENTS) {
             let (Some((rule, node)), (number, incident)) = (key, alike[0]) else { continue };
             let when = incident.start.map(|time| time.to_the_second() + "  ").unwrap_or_default();
@@ -100,7 +100,7 @@ impl Writer<'_> {
             &format!("{errors} and {warnings} that no rule knows, of {}", count(unexplained.kinds, "kind")),
         );
         for kind in unexplained.top.iter().take(if self.is_brief { BRIEF_UNEXPLAINED } else { usize::MAX }) {
-            let lead = format!("  {:>5} {:5} ", format!("x{}", kind.count), kind.level.to_uppercase());
+            let lead = format!("  {:>5} {:5} ", format!("x{}", number(kind.count)), kind.level.to_uppercase());
             self.page.row(
                 (Page::PLAIN, &lead),
                 (Page::PLAIN, &kind.template),

@@ -2,9 +2,9 @@
 
 use anstyle::{AnsiColor, Style};
 
-use crate::report::{Report, Severity, Status, Time};
+use crate::report::{Report, Severity, SourceKind, Status, Time};
 use crate::time::span_in_words;
-pub(crate) use crate::words::{count, some_of};
+pub(crate) use crate::words::{count, number, some_of};
 
 /// `2019-04-03 05:00:35 to 05:02:35`.
 pub fn period(start: Option<Time>, end: Option<Time>) -> Option<String> {
@@ -65,6 +65,34 @@ pub fn overview(report: &Report) -> String {
         text += &format!(" Logs of {}.", some_of(&overview.nodes, 6));
     }
     text
+}
+
+/// What a report without an incident comes to.
+pub enum NoIncident {
+    /// Nothing was recognised, and nothing is alarming.
+    NoLogs,
+    /// Records that no rule explains, such as `2 errors`.
+    Unexplained(String),
+    /// Known logs with no error left over.
+    NothingFound,
+}
+
+impl NoIncident {
+    /// A paste of lines that no rule knows may well be Kafka's, so its warnings count too.
+    pub fn of(report: &Report) -> Self {
+        let is_recognised = report.sources.iter().any(|source| matches!(source.kind, SourceKind::Log | SourceKind::Gc));
+        match (report.unexplained.errors, report.unexplained.warnings) {
+            (errors @ 1.., _) => Self::Unexplained(count(errors, "error")),
+            _ if is_recognised => Self::NothingFound,
+            (_, 0) => Self::NoLogs,
+            (_, warnings) => Self::Unexplained(count(warnings, "warning")),
+        }
+    }
+}
+
+/// `(12 more not shown)`, or nothing.
+pub(crate) fn not_shown(left_out: usize) -> String {
+    if left_out > 0 { format!("({} more not shown)", number(left_out)) } else { String::new() }
 }
 
 /// The folder that all of a report's files are in, with its last separator. Paths are shown from there.

@@ -3,7 +3,7 @@
 use textwrap::core::display_width;
 
 use super::{Event, Timeline};
-use crate::report::text::words::{Folder, count, length, severity_style};
+use crate::report::text::words::{Folder, count, length, number, severity_style};
 use crate::report::{Page, Severity, TextStyle};
 use crate::time::{MINUTE, Millis, span_in_words};
 
@@ -54,5 +54,5 @@ fn with_repeats(event: &Event) -> String {
         0 | 1 => String::new(),
         partitions => format!(", {}", count(partitions, "partition")),
     };
-    format!("{text} (x{}{over}{on})", event.count)
+    format!("{text} (x{}{over}{on})", number(event.count))
 }

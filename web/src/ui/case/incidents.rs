@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use ksleuth_core::report::words::{self, count, length, period};
-use ksleuth_core::report::{Confidence, Report, SourceKind, Status};
+use ksleuth_core::report::words::{self, NoIncident, count, length, period};
+use ksleuth_core::report::{Confidence, Report, Status};
 use yew::prelude::*;
 
 use super::incident::{
@@ -103,17 +103,15 @@ fn status(status: Status) -> Html {
 }
 
 fn nothing_found(report: &Report) -> Html {
-    let has_logs = report.sources.iter().any(|source| matches!(source.kind, SourceKind::Log | SourceKind::Gc));
-    let errors = count(report.unexplained.errors, "error");
-    let (icon, title, text) = match report.unexplained.errors {
-        _ if !has_logs => (
+    let (icon, title, text) = match NoIncident::of(report) {
+        NoIncident::NoLogs => (
             Icon::Alert,
             "No Kafka logs",
             "Nothing here looks like a log of Kafka, ZooKeeper, a client or a JVM.".into(),
         ),
-        0 => (Icon::Check, "Nothing found", "No known failure is in these logs.".into()),
-        _ => {
-            let link = html! { <a href={Tab::Unexplained.href()}>{errors}{" that no rule explains"}</a> };
+        NoIncident::NothingFound => (Icon::Check, "Nothing found", "No known failure is in these logs.".into()),
+        NoIncident::Unexplained(records) => {
+            let link = html! { <a href={Tab::Unexplained.href()}>{records}{" that no rule explains"}</a> };
             (Icon::Alert, "No known failure", html! { <>{"But the logs hold "}{link}{"."}</> })
         }
     };
