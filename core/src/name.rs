@@ -59,6 +59,7 @@ pub(crate) const KRAFT_SESSION_TIMEOUT: &str = "broker.session.timeout.ms";
 pub(crate) const CONSUMER_SESSION_TIMEOUT: &str = "session.timeout.ms";
 // The events that state over time is replayed from, and their captures.
 pub(crate) const NODE_DOWN: &str = "node-down";
+pub(crate) const NODE_HANDED_OVER: &str = "node-handed-over";
 pub(crate) const NODE_FENCED: &str = "node-fenced";
 pub(crate) const NODE_UNFENCED: &str = "node-unfenced";
 pub(crate) const CONTROLLER_ELECTED: &str = "controller-elected";

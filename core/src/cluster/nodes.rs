@@ -5,6 +5,8 @@ use std::num::NonZeroU32;
 use foldhash::fast::RandomState;
 use indexmap::IndexMap;
 
+const CONTROLLER_PREFIX: &str = "controller-";
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct NodeId(NonZeroU32);
 
@@ -57,7 +59,7 @@ impl Nodes {
     }
 
     pub(super) fn mark_as_dedicated_controller(&mut self, node: NodeId) {
-        self.0[node.index()] = self.id(node).map(|id| format!("controller-{id}"));
+        self.0[node.index()] = self.id(node).map(|id| format!("{CONTROLLER_PREFIX}{id}"));
     }
 
     fn add(&mut self, role: Role, identity: Identity, name: impl FnOnce() -> Option<String>) -> NodeId {
@@ -82,6 +84,10 @@ impl Nodes {
 
     pub(crate) fn is_known_broker(&self, node: NodeId) -> bool {
         self.role(node) == Role::Broker && self.id(node).is_some()
+    }
+
+    pub(crate) fn is_dedicated_controller(&self, node: NodeId) -> bool {
+        self.role(node) == Role::Broker && self.name(node).is_some_and(|name| name.starts_with(CONTROLLER_PREFIX))
     }
 
     pub(crate) fn role(&self, node: NodeId) -> Role {

@@ -9,16 +9,17 @@ use rayon::prelude::*;
 
 use super::condition::Test;
 use super::key::Keys;
+use super::late_recovery::is_credible;
 use super::relation::{Related, lines_of};
 use super::scope::Scope;
 use crate::cluster::{Cluster, NodeId, Signal};
 use crate::report::Severity;
 use crate::rule::{Kind, Rule, Template};
-use crate::time::{HOUR, MINUTE, Millis};
+use crate::time::{DAY, MINUTE, Millis};
 
 /// The scan keeps a line's text for each minute, which is one for each episode only if these are that far apart.
 const SHORTEST_GAP: Millis = MINUTE;
-const DEFAULT_RECOVERY_WITHIN: Millis = HOUR;
+const DEFAULT_RECOVERY_WITHIN: Millis = 365 * DAY;
 
 /// One run of a rule's lines on one subject: what the report calls a finding.
 pub(super) struct Episode<'c> {
@@ -137,7 +138,7 @@ fn of_rule<'c>(cluster: &'c Cluster<'c>, kind: Kind, rule: &'c Rule, add: impl F
             }
             // A computed event has no line of its own time, so its start is the one to show.
             let is_computed = cluster.rules.wordings(lines[0].kind).is_empty();
-            let recovered = recoveries.iter().filter_map(|related| recovery(related, lines));
+            let recovered = recoveries.iter().filter_map(|related| recovery(cluster, rule, related, lines));
             add(Episode {
                 kind,
                 rule,
@@ -170,7 +171,10 @@ fn by_wording(cluster: &Cluster, kind: Kind, rule: &Rule, lines: &[&Signal]) -> 
 }
 
 /// An episode has recovered once each of its subjects, such as each partition, has.
-fn recovery<'c>(related: &Related<'c>, lines: &[&'c Signal]) -> Option<&'c Signal> {
-    let events: Option<Vec<_>> = related.keys.last_of_each(lines).map(|line| related.first_after(line)).collect();
+fn recovery<'c>(cluster: &Cluster, rule: &Rule, related: &Related<'c>, lines: &[&'c Signal]) -> Option<&'c Signal> {
+    let event = |ends @ [_, last]: [&Signal; 2]| {
+        related.first_after(last).filter(|event| is_credible(cluster, rule.about, related, ends, event))
+    };
+    let events: Option<Vec<_>> = related.keys.ends_of_each(lines).map(event).collect();
     events?.into_iter().max_by_key(|event| event.order())
 }

@@ -7,12 +7,13 @@ use foldhash::HashSet;
 
 use super::episode::Episode;
 use super::incident::Incident;
+use super::last_sign;
 use super::state::{NodePeriod, Partition, Standing, States, Stretch};
 use crate::cluster::{Cluster, NodeId, Signal};
 use crate::name;
 use crate::report::State;
 use crate::time::{MINUTE, Millis, NO_TIME, SECOND, span_in_words};
-use crate::words::{count, some_of};
+use crate::words::{count, number, some_of};
 
 const SKEW: Millis = 2 * SECOND;
 /// Twice the time in which a controller gives leaderships back by default.
@@ -96,7 +97,20 @@ impl<'c> Reach<'_, 'c> {
             Some((id(node)?, Stretch { opened_by: line, start: line.start(), end: Some(line.time) }))
         });
         let stops = self.node_periods(State::Down).filter_map(|period| Some((id(period.node)?, period.time)));
-        stall.into_iter().chain(stops).take(MOST_OUTAGES).collect()
+        let losses = self.node_periods(State::Fenced).filter_map(|period| {
+            let (id, line) = (id(period.node)?, period.time.opened_by);
+            let is_its = |episode: &&&Episode| {
+                let is_same = episode.kind == line.kind && episode.node == Some(period.node);
+                is_same && episode.is_serious() && (episode.first..=episode.last).contains(&line.time)
+            };
+            let start = last_sign::before_fencing(self.cluster, period, self.members.iter().find(is_its)?)?;
+            // A GC log dates a stall exactly.
+            let is_dated_better = stall.is_some_and(|(stalled, time)| {
+                stalled == id && time.start <= line.time && time.end.is_some_and(|end| end >= line.time)
+            });
+            (!is_dated_better).then_some((id, Stretch { start, ..period.time }))
+        });
+        stall.into_iter().chain(losses).chain(stops).take(MOST_OUTAGES).collect()
     }
 
     fn offline(&self) -> Option<String> {
@@ -115,7 +129,9 @@ impl<'c> Reach<'_, 'c> {
                     let taken_over = partition.stretches(outage.start..=*self.window.end(), is_anothers).next();
                     let taken_over = taken_over.map(|led| led.start);
                     // A broker that has lost a partition does not serve it again just by waking.
-                    let end = match stretches.iter().position(|offline| offline.start >= outage.start) {
+                    let follows =
+                        |offline: &Stretch| (outage.start..=taken_over.unwrap_or(Millis::MAX)).contains(&offline.start);
+                    let end = match stretches.iter().position(follows) {
                         Some(offline) => stretches.remove(offline).end,
                         None => taken_over.into_iter().chain(outage.end).min(),
                     };
@@ -175,7 +191,7 @@ impl<'c> Reach<'_, 'c> {
         Some(match (longest, open) {
             (Some(longest), 0) => format!("{they_did} for {up_to}{longest}."),
             (Some(longest), _) => {
-                format!("{they_did}: {open} with no end in these logs, the rest for up to {longest}.")
+                format!("{they_did}: {} with no end in these logs, the rest for up to {longest}.", number(open))
             }
             (None, _) => format!("{they_did}, with no end in these logs."),
         })

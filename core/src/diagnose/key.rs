@@ -1,5 +1,6 @@
 //! Tells which lines are on the same subject.
 
+use foldhash::HashMap;
 use foldhash::fast::RandomState;
 use indexmap::IndexMap;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
@@ -67,9 +68,10 @@ impl<'c> Keys<'c> {
         groups.into_values().collect()
     }
 
-    /// The last line of each group, in no order.
-    pub(super) fn last_of_each(&self, lines: &[&'c Signal]) -> impl Iterator<Item = &'c Signal> {
-        let mut seen = foldhash::HashSet::default();
-        lines.iter().rev().copied().filter(move |line| seen.insert(self.of(line)))
+    /// The first and the last line of each group, in no order.
+    pub(super) fn ends_of_each(&self, lines: &[&'c Signal]) -> impl Iterator<Item = [&'c Signal; 2]> {
+        let mut ends = HashMap::default();
+        lines.iter().for_each(|&line| ends.entry(self.of(line)).or_insert([line; 2])[1] = line);
+        ends.into_values()
     }
 }

@@ -6,6 +6,8 @@ use foldhash::HashSet;
 use rayon::prelude::*;
 
 use super::episode::Episode;
+use super::excuse::Stops;
+use super::late_recovery::PROMPT;
 use crate::cluster::{Cluster, NodeId};
 use crate::name;
 use crate::report::Severity;
@@ -18,7 +20,8 @@ pub(super) struct Link<'c> {
     pub by: &'c Cause,
     /// Whether the lines name a shared subject. If not, the link rests on time alone.
     pub is_seen: bool,
-    pub is_excused: bool,
+    /// Whether it fell within a planned cause. It may still have gone on too long to be harmless.
+    is_excused: bool,
 }
 
 /// Why an episode is not the cause of another. The later ones came closer.
@@ -78,8 +81,9 @@ pub(super) fn find<'c>(cluster: &'c Cluster<'c>, episodes: &mut [Episode<'c>]) -
         let closes_a_cycle = wish.is_some_and(|link| ancestry(&links, link.cause).any(|above| above == effect));
         links[effect] = if closes_a_cycle { best(effect, &links) } else { wish };
     }
+    let stops = Stops::new(cluster);
     for (episode, link) in episodes.iter_mut().zip(&links) {
-        if link.is_some_and(|link| link.is_excused) {
+        if link.is_some_and(|link| link.is_excused && !stops.outlasts(episode, link.by)) {
             (episode.severity, episode.because) = (Severity::Info, None);
         }
     }
@@ -136,6 +140,8 @@ impl<'a, 'c> Search<'a, 'c> {
             is_seen &= self.share(cause, name).ok_or(Misfit::Subject(name))?;
         }
         let untimely = if cause.start > effect.first { Misfit::TooLate } else { Misfit::TooEarly };
+        // Too much happens in the hours that a state can last for time alone to tie anything to it.
+        let end = if is_seen || cause.end() - cause.last <= PROMPT { cause.end() } else { cause.last };
         let least = by.lasting.as_ref().map(|least| cause.scope.span(least));
         let distance = match (least, cause.longest()) {
             _ if is_dated(cause.last) != is_dated(effect.last) => None,
@@ -146,8 +152,8 @@ impl<'a, 'c> Search<'a, 'c> {
                 let long = cause.lines.iter().filter(|line| Millis::from(line.duration) >= least);
                 long.filter_map(|line| self.distance(line.start(), line.time)).min()
             }
-            (Some(least), None) if cause.end() - cause.start < least => return Err(Misfit::TooShort(least)),
-            _ => self.distance(cause.start, cause.end()),
+            (Some(least), None) if end - cause.start < least => return Err(Misfit::TooShort(least)),
+            _ => self.distance(cause.start, end),
         };
         let distance = distance.ok_or(untimely)?;
         if cause.severity < by.at_least {
@@ -157,7 +163,7 @@ impl<'a, 'c> Search<'a, 'c> {
         if effect.last == NO_TIME && cause.lines[0].source != effect.lines[0].source {
             is_seen = false;
         }
-        let is_excused = by.excuses && effect.last <= cause.end() + self.within;
+        let is_excused = by.excuses && effect.last <= end + self.within;
         Ok((Link { cause: candidate, by, is_seen, is_excused }, distance))
     }
 

@@ -43,15 +43,23 @@ impl<'c> Scope<'c> {
         amount.resolve(|name| self.setting(name)).unwrap_or(0)
     }
 
-    /// Another broker's address if there is one, as the node in trouble may not answer.
-    pub(super) fn bootstrap(&self) -> Option<&'c str> {
-        let own = self.cluster.facts.of_node(name::BOOTSTRAP, self.node, self.time);
-        let brokers = self.cluster.nodes.all().filter(|&node| self.cluster.nodes.is_known_broker(node));
-        let mut addresses = brokers.filter_map(|node| self.cluster.facts.of_node(name::BOOTSTRAP, node, self.time));
-        let is_client = self.cluster.nodes.role(self.node) == Role::Client;
-        own.filter(|_| is_client)
-            .or_else(|| addresses.find(|&other| Some(other) != own))
-            .or_else(|| self.seen(name::BOOTSTRAP))
+    /// A client's own, or else that of the broker most likely to answer: not the one in trouble, and best the one
+    /// that was there to log it, or the one that logged last.
+    pub(super) fn bootstrap(&self, in_trouble: Option<NodeId>) -> Option<&'c str> {
+        let (cluster, nodes) = (self.cluster, &self.cluster.nodes);
+        let address = |node| cluster.facts.of_node(name::BOOTSTRAP, node, self.time);
+        let likeliest = || {
+            let troubled = in_trouble.and_then(address);
+            let brokers = nodes.all().filter(|&node| nodes.is_known_broker(node));
+            let known = brokers.filter_map(|node| Some((node, address(node)?)));
+            let best = known.max_by_key(|&(node, own)| {
+                let last = cluster.span_of_node(node).map(|(_, last)| last);
+                (!nodes.is_dedicated_controller(node), Some(own) != troubled, node == self.writer, last)
+            });
+            best.map(|(_, address)| address)
+        };
+        let own = address(self.node).filter(|_| nodes.role(self.node) == Role::Client);
+        own.or_else(likeliest).or_else(|| self.seen(name::BOOTSTRAP))
     }
 
     pub(super) fn library(&self) -> &'c str {

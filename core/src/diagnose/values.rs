@@ -24,7 +24,7 @@ pub(super) fn of_episode<'c>(episode: &Episode<'c>, name: &str) -> Option<Value<
         // Numbers that describe an occurrence must be those of the one whose duration is shown.
         _ => (episode.longest().and_then(|line| cluster.captures(line).get(name)).map(Value::one))
             .or_else(|| Value::list(&episode.values(name)))
-            .or_else(|| of_scope(episode.scope, name)),
+            .or_else(|| of_scope(episode.scope, episode.node, name)),
     }
 }
 
@@ -58,9 +58,9 @@ pub(super) fn of_line<'c>(cluster: &'c Cluster, line: &Signal, node: Option<Node
     value.map(Value::one)
 }
 
-fn of_scope<'c>(scope: Scope<'c>, name: &str) -> Option<Value<'c>> {
+fn of_scope<'c>(scope: Scope<'c>, node: Option<NodeId>, name: &str) -> Option<Value<'c>> {
     let value = match name {
-        name::BOOTSTRAP => scope.bootstrap(),
+        name::BOOTSTRAP => scope.bootstrap(node),
         name::VERSION | name::MODE | name::LIBRARY => scope.seen(name),
         _ => scope.setting(name),
     };

@@ -176,6 +176,7 @@ pub(crate) struct Cause {
     pub at_least: Severity,
     #[serde(default)]
     pub excuses: bool,
+    pub excuses_up_to: Option<Amount>,
     pub reason: Template,
 }
 

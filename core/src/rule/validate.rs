@@ -130,7 +130,9 @@ impl Validator<'_> {
     fn cause(&self, cause: &Cause) -> Valid {
         self.rules(&cause.rule)?;
         cause.same.iter().filter(|same| *same != name::REPORTER).try_for_each(|same| self.capture(same))?;
-        self.amounts([&cause.within, &cause.before].into_iter().chain(&cause.lasting))?;
+        self.amounts([&cause.within, &cause.before].into_iter().chain(&cause.lasting).chain(&cause.excuses_up_to))?;
+        let has_its_excuse = cause.excuses || cause.excuses_up_to.is_none();
+        self.ensure(has_its_excuse, "excuses_up_to", "`excuses_up_to` needs `excuses = true`")?;
         self.templates([&cause.reason])
     }
 

@@ -1,6 +1,6 @@
 //! When each node was down, fenced, or the controller.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::{Stretch, lines_named};
 use crate::cluster::{Cluster, NodeId, Signal};
@@ -21,6 +21,7 @@ pub(in crate::diagnose) struct NodePeriod<'c> {
 enum Turn {
     Stopped,
     Started,
+    HandedOver,
     Fenced,
     Unfenced,
     Elected,
@@ -31,6 +32,10 @@ struct Replay<'c> {
     periods: Vec<NodePeriod<'c>>,
     open: HashMap<(NodeId, State), usize>,
     last_start: HashMap<NodeId, Millis>,
+    /// For a node that was started with no stop before and has not joined since, the times it seemed down. They may
+    /// be those of a second copy, beside one that kept running.
+    doubtful: HashMap<NodeId, Vec<usize>>,
+    disproved: HashSet<usize>,
     controller: Option<NodeId>,
 }
 
@@ -38,6 +43,7 @@ pub(super) fn replay<'c>(cluster: &'c Cluster) -> Vec<NodePeriod<'c>> {
     let events = [
         (name::NODE_DOWN, Turn::Stopped),
         (name::BROKER_STARTING, Turn::Started),
+        (name::NODE_HANDED_OVER, Turn::HandedOver),
         (name::NODE_FENCED, Turn::Fenced),
         (name::NODE_UNFENCED, Turn::Unfenced),
         (name::CONTROLLER_ELECTED, Turn::Elected),
@@ -52,15 +58,32 @@ pub(super) fn replay<'c>(cluster: &'c Cluster) -> Vec<NodePeriod<'c>> {
         match turn {
             Turn::Stopped => {
                 replay.open(node, State::Down, line);
+                if let Some(doubtful) = replay.doubtful.get_mut(&node) {
+                    doubtful.extend(replay.open.get(&(node, State::Down)));
+                }
                 replay.close(node, State::Controller, line);
             }
             Turn::Started => {
                 replay.note_a_crash(cluster, node, line);
+                // One start logs several lines, of which only the first finds the node down.
+                let is_anew = replay.last_start.get(&node).is_none_or(|&earlier| line.time - earlier > JVM_START);
+                if is_anew && !replay.open.contains_key(&(node, State::Down)) {
+                    replay.doubtful.entry(node).or_default();
+                }
                 replay.close(node, State::Down, line);
                 replay.last_start.insert(node, line.time);
             }
+            Turn::HandedOver => {
+                if let Some(doubtful) = replay.doubtful.remove(&node) {
+                    replay.disproved.extend(doubtful);
+                    replay.open.remove(&(node, State::Down));
+                }
+            }
             Turn::Fenced => replay.open(node, State::Fenced, line),
-            Turn::Unfenced => [State::Fenced, State::Down].into_iter().for_each(|old| replay.close(node, old, line)),
+            Turn::Unfenced => {
+                [State::Fenced, State::Down].into_iter().for_each(|old| replay.close(node, old, line));
+                replay.doubtful.remove(&node);
+            }
             Turn::Elected => {
                 if let Some(former) = replay.controller.replace(node).filter(|&former| former != node) {
                     replay.close(former, State::Controller, line);
@@ -69,8 +92,10 @@ pub(super) fn replay<'c>(cluster: &'c Cluster) -> Vec<NodePeriod<'c>> {
             }
         }
     }
-    replay.periods.sort_by_key(|period| period.time.start);
-    replay.periods
+    let kept = replay.periods.into_iter().enumerate().filter(|(position, _)| !replay.disproved.contains(position));
+    let mut periods: Vec<_> = kept.map(|(_, period)| period).collect();
+    periods.sort_by_key(|period| period.time.start);
+    periods
 }
 
 impl<'c> Replay<'c> {
