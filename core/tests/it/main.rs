@@ -3,6 +3,7 @@
 #![allow(clippy::unwrap_used, reason = "a test's helpers fail as the test does")]
 
 mod compose;
+mod first_screen;
 mod inputs;
 mod links;
 mod pictures;

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use ksleuth_core::report::{Confidence, Report, Severity, SourceKind, State};
+use ksleuth_core::report::{Confidence, Detail, Report, Severity, SourceKind, State, TextStyle};
 use ksleuth_core::{Analyzer, Input, Options};
 use proptest::prelude::*;
 use serde::Deserialize;
@@ -73,6 +73,28 @@ fn every_sample_has_the_right_root_and_node() {
             .collect();
         assert!(open.is_empty(), "{name}: {open:?}");
     }
+}
+
+#[test]
+fn a_killed_or_frozen_leader_is_missed_from_about_when_the_lab_struck() {
+    // From the time in truth.json, or the JVM's exit, to the new leader's first line.
+    for (sample, truth) in [
+        ("broker-killed", 8.5),
+        ("heap-exhausted", 13.3),
+        ("frozen-broker", 11.8),
+        ("frozen-broker-logs-missing", 11.4),
+    ] {
+        let report = analyze(sample);
+        let (_, length) = report.incidents[0].impact[0].split_once("had no working leader for up to ").expect(sample);
+        let seconds: f64 = length.trim_end_matches(" s.").parse().expect(sample);
+        assert!((seconds - truth).abs() < 2.0, "{sample}: {seconds}");
+    }
+}
+
+#[test]
+fn the_first_screen_of_an_unclean_election_says_to_turn_it_off() {
+    let screen = analyze("unclean-election").to_text(Detail::Answer, TextStyle::default());
+    assert!(screen.contains("unclean.leader.election.enable=false"), "{screen}");
 }
 
 #[test]

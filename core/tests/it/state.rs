@@ -118,6 +118,18 @@ fn stops_and_elections_bound_their_periods() {
 }
 
 #[test]
+fn a_second_copy_that_fails_to_start_does_not_take_the_first_down() {
+    let report = Bundle::default()
+        .broker(1, 100, "INFO starting (kafka.server.KafkaServer)")
+        .broker(1, 101, "ERROR Exiting Kafka due to fatal exception during startup. (kafka.Kafka$)")
+        .broker(1, 200, "INFO [KafkaServer id=1] Controlled shutdown succeeded (kafka.server.KafkaServer)")
+        .broker(1, 201, "INFO [KafkaServer id=1] shut down completed (kafka.server.KafkaServer)")
+        .broker(1, 260, "INFO starting (kafka.server.KafkaServer)")
+        .report();
+    assert_eq!(periods(&report, State::Down), [("broker-1", 201, Some(260))]);
+}
+
+#[test]
 fn each_generation_has_the_reason_for_its_rebalance() {
     let preparing = "INFO [GroupCoordinator 1]: Preparing to rebalance group billing in state PreparingRebalance with old \
                      generation 8 (__consumer_offsets-0) (reason: removing member a on heartbeat expiration) (a.B)";
