@@ -1,6 +1,7 @@
 //! Ties each GC log to the process that wrote it.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 use foldhash::HashMap;
 use rayon::prelude::*;
@@ -15,23 +16,36 @@ use crate::{RuleSet, name};
 
 pub(crate) struct Jvm {
     pub node: NodeId,
-    /// In time order, each with its start on the cluster's clock.
-    pub pauses: Vec<(Millis, Pause)>,
+    /// When the application stood still, in the order of the starts.
+    pub stops: Vec<Range<Millis>>,
+    pub full_pauses: usize,
+    /// Of the durations that the collector logged.
+    pub total: Micros,
+    pub longest: Micros,
+    /// One for each stop in a detailed analysis, and otherwise none.
+    pub details: Vec<PauseDetails>,
     pub sources: Vec<u32>,
 }
 
-/// What is kept of a pause once its lines are no longer needed.
-pub(crate) struct Pause {
+pub(crate) struct PauseDetails {
     pub duration: Micros,
     pub full: bool,
     pub heap: Option<Heap>,
-    wall: u32,
 }
 
-impl Pause {
-    /// How long the application stood still.
-    pub(crate) fn wall(&self) -> Millis {
-        self.wall.into()
+impl Jvm {
+    fn new(node: NodeId, sources: Vec<u32>, pauses: &[Timed], is_detailed: bool) -> Self {
+        let durations = || pauses.iter().map(|(_, pause)| pause.duration);
+        let details = |&(_, gc::Pause { duration, full, heap, .. }): &Timed| PauseDetails { duration, full, heap };
+        Self {
+            node,
+            stops: pauses.iter().map(|(start, pause)| *start..start + pause.wall()).collect(),
+            full_pauses: pauses.iter().filter(|(_, pause)| pause.full).count(),
+            total: durations().fold(0, Micros::saturating_add),
+            longest: durations().max().unwrap_or(0),
+            details: pauses.iter().filter(|_| is_detailed).map(details).collect(),
+            sources,
+        }
     }
 }
 
@@ -51,14 +65,16 @@ impl GcLineId {
 pub(super) type Timed = (Millis, gc::Pause<GcLineId>);
 
 /// Also adds the signals of what was notable about their pauses. The other signals must be on the cluster's clock.
-pub(super) fn identify(rules: &RuleSet, logs: &mut Logs, nodes: &mut Nodes, clock: &Clock) -> Vec<Jvm> {
+pub(super) fn identify(
+    rules: &RuleSet,
+    logs: &mut Logs,
+    nodes: &mut Nodes,
+    clock: &Clock,
+    is_detailed: bool,
+) -> Vec<Jvm> {
     let read = |(node, sources): (NodeId, Vec<u32>)| {
         let pauses = pauses_in(&sources, logs, clock);
-        let keep = |(start, pause): &Timed| {
-            let wall = u32::try_from(pause.wall()).unwrap_or(u32::MAX);
-            (*start, Pause { duration: pause.duration, full: pause.full, heap: pause.heap, wall })
-        };
-        (Jvm { node, pauses: pauses.iter().map(keep).collect(), sources }, gc_events::find(&pauses, logs))
+        (Jvm::new(node, sources, &pauses, is_detailed), gc_events::find(&pauses, logs))
     };
     let (jvms, events): (Vec<Jvm>, Vec<Vec<GcEvent>>) =
         sources_by_owner(rules, logs, nodes, clock).into_par_iter().map(read).unzip();

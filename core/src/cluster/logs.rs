@@ -70,6 +70,7 @@ impl Logs {
             logs.sources.push(source);
         }
         logs.quotes = std::mem::take(&mut logs.raw.quotes).into_iter().map(|(_, quote)| quote).collect();
+        logs.quotes.shrink_to_fit();
         places::assign(&mut logs.sources);
         dates::complete(&mut logs);
         mixed_stamps::unify(&mut logs);

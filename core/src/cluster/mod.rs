@@ -2,6 +2,7 @@
 //!
 //! Each step needs all files, and the ones before it: nodes, then clocks, then duplicates, then settings.
 
+mod by_kind;
 mod clock;
 mod columns;
 mod dates;
@@ -30,6 +31,7 @@ use std::sync::OnceLock;
 use foldhash::HashMap;
 use rayon::prelude::*;
 
+use self::by_kind::ByKind;
 pub(crate) use self::clock::Clock;
 pub(crate) use self::columns::Column;
 use self::columns::Columns;
@@ -37,6 +39,7 @@ pub(crate) use self::facts::Facts;
 pub(crate) use self::jvms::Jvm;
 pub(crate) use self::logs::Logs;
 pub(crate) use self::nodes::{NodeId, Nodes, Role};
+use self::presence::PackedPresence;
 pub(crate) use self::presence::Presence;
 pub(crate) use self::signal::Signal;
 use crate::captures::Captures;
@@ -52,11 +55,10 @@ pub(crate) struct Cluster<'r> {
     pub facts: Facts,
     pub jvms: Vec<Jvm>,
     columns: Columns,
-    /// For each kind, the positions of its signals.
-    by_kind: Vec<Vec<u32>>,
+    by_kind: ByKind,
     by_node: HashMap<NodeId, OwnLogs>,
     /// For each source.
-    presences: Vec<Presence>,
+    presences: Vec<PackedPresence>,
     mentions: Vec<Option<(Millis, Millis)>>,
 }
 
@@ -76,15 +78,15 @@ impl<'r> Cluster<'r> {
             signal.stamp = Stamp::utc(clock.instant(source, signal.stamp.into())).into();
         });
         let presences = (logs.sources.par_iter().enumerate())
-            .map(|(index, source)| Presence::of_source(index as u32, source.runs(&logs.raw), &clock))
+            .map(|(index, source)| PackedPresence::new(index as u32, source.runs(&logs.raw), &clock))
             .collect();
         logs.raw.runs = Vec::new();
-        let jvms = jvms::identify(rules, &mut logs, &mut nodes, &clock);
+        let jvms = jvms::identify(rules, &mut logs, &mut nodes, &clock, options.detailed);
         let by_node = presence::sources_by_node(&logs, &jvms).into_iter();
         let by_node = by_node.map(|(node, sources)| (node, OwnLogs { sources, presence: OnceLock::new() })).collect();
         duplicates::sort_and_remove(&mut logs, &nodes);
         logs.settle_signals();
-        let index = || (positions_by_kind(rules, &logs), presence::mentions(&logs, &nodes));
+        let index = || (ByKind::new(rules.kinds().len(), &logs.signals), presence::mentions(&logs, &nodes));
         let read = || (Facts::new(rules, &logs, &nodes), Columns::new(&logs));
         let ((facts, columns), (by_kind, mentions)) = rayon::join(read, index);
         Self { rules, logs, nodes, clock, facts, jvms, columns, by_kind, by_node, presences, mentions }
@@ -96,7 +98,7 @@ impl<'r> Cluster<'r> {
 
     /// In time order.
     pub(crate) fn signals_of(&self, kind: Kind) -> impl Iterator<Item = &Signal> {
-        self.by_kind[kind.index()].iter().map(|&position| &self.logs.signals[position as usize])
+        self.by_kind.find(kind, &self.logs.signals)
     }
 
     pub(crate) fn captures(&self, signal: &Signal) -> Captures<'_> {
@@ -150,15 +152,4 @@ impl<'r> Cluster<'r> {
             About::Cluster => None,
         }
     }
-}
-
-fn positions_by_kind(rules: &RuleSet, logs: &Logs) -> Vec<Vec<u32>> {
-    let mut by_kind = vec![Vec::new(); rules.kinds().len()];
-    for (position, signal) in (0..).zip(&logs.signals) {
-        if let Some(positions) = by_kind.get_mut(signal.kind.index()) {
-            positions.push(position);
-        }
-    }
-    by_kind.iter_mut().for_each(Vec::shrink_to_fit);
-    by_kind
 }

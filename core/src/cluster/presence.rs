@@ -36,17 +36,34 @@ fn millis(second: u32) -> Millis {
     Millis::from(second) * SECOND
 }
 
-impl Presence {
-    pub(super) fn of_source<'a>(source: u32, runs: impl Iterator<Item = &'a Run>, clock: &Clock) -> Self {
+/// That of one source: the distances from each start or end to the next, serialized, as most take one byte.
+pub(super) struct PackedPresence(Box<[u8]>);
+
+impl PackedPresence {
+    pub(super) fn new<'a>(source: u32, runs: impl Iterator<Item = &'a Run>, clock: &Clock) -> Self {
         let second = |instant: Millis| (instant / SECOND).clamp(0, u32::MAX.into()) as u32;
-        Self::new(runs.map(|run| {
+        let Presence(stretches) = Presence::new(runs.map(|run| {
             let start = clock.instant(source, run.start());
             second(start)..second(start + run.length())
-        }))
+        }));
+        let mut end = 0;
+        let steps =
+            stretches.into_iter().map(|run| (run.start - std::mem::replace(&mut end, run.end), run.end - run.start));
+        Self(postcard::to_stdvec(&steps.collect::<Vec<_>>()).unwrap_or_default().into())
     }
 
-    pub(super) fn of_any<'a>(parts: impl Iterator<Item = &'a Self>) -> Self {
-        Self::new(parts.flat_map(|part| part.0.iter().cloned()))
+    fn stretches(&self) -> impl Iterator<Item = Range<u32>> {
+        let steps: Vec<(u32, u32)> = postcard::from_bytes(&self.0).unwrap_or_default();
+        steps.into_iter().scan(0, |end, (silence, length)| {
+            *end += silence + length;
+            Some(*end - length..*end)
+        })
+    }
+}
+
+impl Presence {
+    pub(super) fn of_any<'a>(parts: impl Iterator<Item = &'a PackedPresence>) -> Self {
+        Self::new(parts.flat_map(PackedPresence::stretches))
     }
 
     fn new(runs: impl Iterator<Item = Range<u32>>) -> Self {

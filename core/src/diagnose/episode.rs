@@ -5,6 +5,7 @@ use std::sync::{Mutex, OnceLock, PoisonError};
 use foldhash::HashSet;
 use foldhash::fast::RandomState;
 use indexmap::IndexMap;
+use rayon::iter::Either;
 use rayon::prelude::*;
 
 use super::condition::Test;
@@ -37,7 +38,7 @@ pub(super) struct Episode<'c> {
     pub recovery: Option<&'c Signal>,
     pub scope: Scope<'c>,
     has_durations: bool,
-    /// The different captures among its lines, once they are asked for.
+    /// The different captures among its lines, if those are many, once they are asked for.
     distinct: OnceLock<Box<[u32]>>,
 }
 
@@ -70,15 +71,20 @@ impl<'c> Episode<'c> {
         firsts.filter_map(|(captures, _)| cluster.logs.captures(captures).get(name)).collect()
     }
 
-    /// Its different captures that have a value under this name, each with the number that stands for the value.
+    /// Its captures that have a value under this name, each with the number that stands for the value. Some repeat.
     pub(super) fn numbered(&self, name: &str) -> impl Iterator<Item = (u32, u32)> {
-        let distinct = self.distinct.get_or_init(|| {
+        const FEW_LINES: usize = 64;
+        let all = || self.lines.iter().map(|line| line.captures);
+        let distinct = || {
             let mut seen = HashSet::default();
-            let runs = self.lines.chunk_by(|a, b| a.captures == b.captures);
-            runs.map(|run| run[0].captures).filter(|&captures| seen.insert(captures)).collect()
-        });
+            all().filter(|&captures| seen.insert(captures)).collect()
+        };
+        let captures = match self.lines.len() {
+            ..FEW_LINES => Either::Left(all()),
+            _ => Either::Right(self.distinct.get_or_init(distinct).iter().copied()),
+        };
         let column = self.scope.cluster.column(name);
-        distinct.iter().filter_map(move |&captures| Some((captures, column.get(captures)?)))
+        captures.filter_map(move |captures| Some((captures, column.get(captures)?)))
     }
 }
 

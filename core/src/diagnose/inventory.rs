@@ -108,17 +108,14 @@ pub(super) fn sources(cluster: &Cluster) -> (Vec<Source>, Vec<Skipped>) {
 pub(super) fn gc(cluster: &Cluster, is_detailed: bool) -> Vec<Gc> {
     let millis = |micros: Micros| micros as f64 / 1000.0;
     let mut totals: Vec<Gc> = (cluster.jvms.iter())
-        .map(|jvm| {
-            let durations = || jvm.pauses.iter().map(|(_, pause)| pause.duration);
-            Gc {
-                node: cluster.nodes.name(jvm.node).map(str::to_owned),
-                paths: jvm.sources.iter().map(|&source| cluster.logs.source(source).path.to_string()).collect(),
-                pauses: jvm.pauses.len(),
-                full: jvm.pauses.iter().filter(|(_, pause)| pause.full).count(),
-                total_ms: millis(durations().fold(0, Micros::saturating_add)),
-                max_ms: millis(durations().max().unwrap_or(0)),
-                series: is_detailed.then(|| super::series::of(cluster, jvm)),
-            }
+        .map(|jvm| Gc {
+            node: cluster.nodes.name(jvm.node).map(str::to_owned),
+            paths: jvm.sources.iter().map(|&source| cluster.logs.source(source).path.to_string()).collect(),
+            pauses: jvm.stops.len(),
+            full: jvm.full_pauses,
+            total_ms: millis(jvm.total),
+            max_ms: millis(jvm.longest),
+            series: is_detailed.then(|| super::series::of(cluster, jvm)),
         })
         .collect();
     totals.sort_by(|a, b| a.paths.cmp(&b.paths));

@@ -58,13 +58,14 @@ pub(super) struct Related<'c> {
     indexes: OnceCell<Vec<Index<'c>>>,
 }
 
-/// The lines of one of a relation's events or rules, each list in time order.
+/// The lines of one of a relation's events or rules, as positions among the cluster's signals, in time order.
 struct Index<'c> {
+    kind: Kind,
     keys: Keys<'c>,
-    all: Vec<&'c Signal>,
-    /// Positions in `all`, by key for those whose values are all known.
+    /// By key, those whose values are all known.
     complete: HashMap<Key, Vec<u32>>,
     incomplete: Vec<u32>,
+    all: OnceCell<Vec<u32>>,
 }
 
 impl<'c> Related<'c> {
@@ -95,17 +96,12 @@ impl<'c> Related<'c> {
             kinds.map(|kind| Index::new(self.cluster, kind, self.relation)).collect()
         });
         let wanted = self.keys.of(line);
-        let first_in = |Index { keys, all, complete, incomplete }: &Index<'c>| {
-            let first_of = |events: &mut dyn Iterator<Item = &'c Signal>| {
-                let mut in_window = events.take_while(|event| event.time <= to);
-                in_window.find(|event| fits(event) && self.keys.agree(line, keys, event))
-            };
-            if !wanted.is_complete {
-                return first_of(&mut all[all.partition_point(|event| event.time < from)..].iter().copied());
-            }
-            let firsts = complete.get(&wanted).into_iter().chain([incomplete]).filter_map(|list| {
-                let later = &list[list.partition_point(|&position| all[position as usize].time < from)..];
-                first_of(&mut later.iter().map(|&position| all[position as usize]))
+        let event = |&position: &u32| &self.cluster.logs.signals[position as usize];
+        let first_in = |index: &Index| {
+            let firsts = index.candidates(self.cluster, wanted).into_iter().filter_map(|list| {
+                let later = list[list.partition_point(|position| event(position).time < from)..].iter().map(event);
+                let mut in_window = later.take_while(|event| event.time <= to);
+                in_window.find(|event| fits(event) && self.keys.agree(line, &index.keys, event))
             });
             firsts.min_by_key(|event| event.order())
         };
@@ -115,12 +111,26 @@ impl<'c> Related<'c> {
 
 impl<'c> Index<'c> {
     fn new(cluster: &'c Cluster<'c>, kind: Kind, relation: &Relation) -> Self {
-        let (keys, all) = (Keys::new(cluster, cluster.rules.about(kind), &relation.same), lines_of(cluster, kind));
+        let keys = Keys::new(cluster, cluster.rules.about(kind), &relation.same);
         let (mut complete, mut incomplete) = (HashMap::<Key, Vec<u32>>::default(), Vec::new());
-        for (position, event) in (0..).zip(&all) {
+        for event in lines_of(cluster, kind) {
             let key = keys.of(event);
-            if key.is_complete { complete.entry(key).or_default() } else { &mut incomplete }.push(position);
+            let list = if key.is_complete { complete.entry(key).or_default() } else { &mut incomplete };
+            list.extend(position(cluster, event));
         }
-        Self { keys, all, complete, incomplete }
+        Self { kind, keys, complete, incomplete, all: OnceCell::new() }
     }
+
+    /// The lists that can hold a line which agrees with this key.
+    fn candidates(&self, cluster: &Cluster, key: Key) -> [&[u32]; 2] {
+        if key.is_complete {
+            return [self.complete.get(&key).map_or(&[], Vec::as_slice), &self.incomplete];
+        }
+        let all = || lines_of(cluster, self.kind).into_iter().filter_map(|event| position(cluster, event)).collect();
+        [self.all.get_or_init(all), &[]]
+    }
+}
+
+fn position(cluster: &Cluster, signal: &Signal) -> Option<u32> {
+    cluster.logs.signals.element_offset(signal)?.try_into().ok()
 }

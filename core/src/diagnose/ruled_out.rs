@@ -88,9 +88,9 @@ fn harmless_pauses(incident: &Incident, root: &Episode) -> Option<String> {
     let cluster = root.scope.cluster;
     let jvm = watched_jvm(root).filter(|_| !root.rule.root_cause && may_follow_a_pause(cluster, root.rule))?;
     let since = root.start.min(incident.start) - LOOKED_BACK;
-    let until = jvm.pauses.partition_point(|&(start, _)| start <= incident.end);
-    let near = jvm.pauses[..until].iter().rev().take_while(|(start, pause)| start + pause.wall() >= since);
-    let longest = near.map(|(_, pause)| pause.wall()).max().unwrap_or(0);
+    let until = jvm.stops.partition_point(|stop| stop.start <= incident.end);
+    let near = jvm.stops[..until].iter().rev().take_while(|stop| stop.end >= since);
+    let longest = near.map(|stop| stop.end - stop.start).max().unwrap_or(0);
     let name = cluster.nodes.name(jvm.node).unwrap_or("the JVM");
     (longest < HARMLESS_PAUSE).then(|| match longest {
         0 => format!("GC: the log of {name} covers that time and shows no pause."),

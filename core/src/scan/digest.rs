@@ -24,11 +24,15 @@ pub struct Digest {
 impl Digest {
     /// Adds the digest of other inputs.
     pub fn merge(&mut self, mut other: Self) {
-        let (tables, whole) = (self.tables.len(), self.kept.append(&mut other.kept));
-        let moved = |piece: Piece| Piece { table: piece.table + tables, share: piece.share.within(&whole), ..piece };
-        self.pieces.extend(other.pieces.into_iter().map(moved));
+        other.pieces.iter_mut().for_each(|piece| piece.table += self.tables.len());
+        self.take_pieces(&mut other);
         self.tables.extend(other.tables);
         self.problems.extend(other.problems);
+    }
+
+    pub(super) fn take_pieces(&mut self, other: &mut Self) {
+        let whole = self.kept.append(&mut other.kept);
+        self.pieces.extend(other.pieces.drain(..).map(|piece| Piece { share: piece.share.within(&whole), ..piece }));
     }
 }
 

@@ -12,7 +12,7 @@ mod quote;
 mod unexplained;
 
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, PoisonError};
 
 use rayon::prelude::*;
 
@@ -32,36 +32,44 @@ use crate::input::{self, Chunk, Input, Problem, Sink};
 const CHUNKS_AHEAD: usize = 8;
 
 pub(crate) fn scan(matcher: &Matcher, inputs: Vec<Input>, options: &Options) -> Digest {
-    let memos = (0..rayon::current_num_threads()).map(|_| Mutex::new(Memo::new(matcher))).collect();
-    let shared = Shared { memos, digest: Mutex::default(), waiting: AtomicUsize::new(0) };
+    let worker = |_| Mutex::new(Worker { memo: Memo::new(matcher), unsent: Digest::default() });
+    let workers = (0..rayon::current_num_threads()).map(worker).collect();
+    let shared = Shared { workers, digest: Mutex::default(), waiting: AtomicUsize::new(0) };
     inputs.into_par_iter().with_max_len(1).for_each(|input| {
         rayon::in_place_scope(|scope| input::read(input, options, &mut Dispatcher { shared: &shared, scope }));
     });
-    let memos = shared.memos.into_iter().map(|memo| memo.into_inner().unwrap_or_else(PoisonError::into_inner));
-    let tables = memos.map(Memo::into_table).collect();
-    Digest { tables, ..shared.digest.into_inner().unwrap_or_else(PoisonError::into_inner) }
+    let mut digest = shared.digest.into_inner().unwrap_or_else(PoisonError::into_inner);
+    for worker in shared.workers {
+        let Worker { memo, mut unsent } = worker.into_inner().unwrap_or_else(PoisonError::into_inner);
+        digest.take_pieces(&mut unsent);
+        digest.tables.push(memo.into_table());
+    }
+    digest
+}
+
+struct Worker<'a> {
+    memo: Memo<'a>,
+    /// The pieces that it finished while another thread held the digest. Sleeping on that lock leaves a core idle.
+    unsent: Digest,
 }
 
 struct Shared<'a> {
     /// One for each thread, so never waited for.
-    memos: Vec<Mutex<Memo<'a>>>,
+    workers: Vec<Mutex<Worker<'a>>>,
     digest: Mutex<Digest>,
     /// Chunks that are queued for any thread to take.
     waiting: AtomicUsize,
 }
 
 impl Shared<'_> {
-    fn digest(&self) -> MutexGuard<'_, Digest> {
-        self.digest.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
     fn scan(&self, chunk: Chunk) {
-        let thread = rayon::current_thread_index().unwrap_or(0) % self.memos.len();
-        let mut memo = self.memos[thread].lock().unwrap_or_else(PoisonError::into_inner);
-        let piece = piece::scan(&mut memo, &chunk);
-        let mut digest = self.digest();
-        let share = digest.kept.append(&mut memo.kept);
-        digest.pieces.push(Piece { table: thread, share, ..piece });
+        let thread = rayon::current_thread_index().unwrap_or(0) % self.workers.len();
+        let Worker { memo, unsent } = &mut *self.workers[thread].lock().unwrap_or_else(PoisonError::into_inner);
+        let piece = piece::scan(memo, &chunk);
+        unsent.pieces.push(Piece { table: thread, share: unsent.kept.append(&mut memo.kept), ..piece });
+        if let Ok(mut digest) = self.digest.try_lock() {
+            digest.take_pieces(unsent);
+        }
     }
 }
 
@@ -86,6 +94,6 @@ impl Sink for Dispatcher<'_, '_, '_> {
     }
 
     fn problem(&mut self, problem: Problem) {
-        self.shared.digest().problems.push(problem);
+        self.shared.digest.lock().unwrap_or_else(PoisonError::into_inner).problems.push(problem);
     }
 }
