@@ -35,9 +35,11 @@ pub(crate) fn scan(matcher: &Matcher, inputs: Vec<Input>, options: &Options) -> 
     let worker = |_| Mutex::new(Worker { memo: Memo::new(matcher), unsent: Digest::default() });
     let workers = (0..rayon::current_num_threads()).map(worker).collect();
     let shared = Shared { workers, digest: Mutex::default(), waiting: AtomicUsize::new(0) };
-    inputs.into_par_iter().with_max_len(1).for_each(|input| {
+    let read = |input| {
         rayon::in_place_scope(|scope| input::read(input, options, &mut Dispatcher { shared: &shared, scope }));
-    });
+    };
+    // A lone input would otherwise be read on the caller's thread, which makes one thread more than there are cores.
+    rayon::scope(|_| inputs.into_par_iter().with_max_len(1).for_each(read));
     let mut digest = shared.digest.into_inner().unwrap_or_else(PoisonError::into_inner);
     for worker in shared.workers {
         let Worker { memo, mut unsent } = worker.into_inner().unwrap_or_else(PoisonError::into_inner);
