@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 use foldhash::fast::RandomState;
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 
 use super::{Logs, NodeId, Nodes, Role};
 use crate::captures::Captures;
@@ -12,6 +12,7 @@ use crate::{RuleSet, name};
 
 pub(crate) struct Facts {
     by_name: IndexMap<Box<str>, History, RandomState>,
+    values: IndexSet<Box<str>, RandomState>,
     /// The newest version that logs every wording that was seen.
     newest_possible: Version,
 }
@@ -27,7 +28,8 @@ struct History {
 struct Observation {
     trust: Trust,
     time: Millis,
-    value: Box<str>,
+    /// Indexes `Facts::values`.
+    value: u32,
 }
 
 /// A negotiated value overrides the configured one, and a running process the file that it may have read.
@@ -44,10 +46,13 @@ impl Facts {
             [name::VERSION, name::MODE, name::LIBRARY, name::BOOTSTRAP].contains(&name)
                 || rules.settings.contains_key(name)
         };
-        let mut facts = Self { by_name: IndexMap::default(), newest_possible: Version::NEWEST };
-        let mut number = |(name, value): (&str, _)| {
-            let known = facts.by_name.get_index_of(name);
-            (known.unwrap_or_else(|| facts.by_name.insert_full(name.into(), History::default()).0), value)
+        let mut facts =
+            Self { by_name: IndexMap::default(), values: IndexSet::default(), newest_possible: Version::NEWEST };
+        let mut number = |(name, value): (&str, &str)| {
+            let name = (facts.by_name.get_index_of(name))
+                .unwrap_or_else(|| facts.by_name.insert_full(name.into(), History::default()).0);
+            let value = facts.values.get_index_of(value).unwrap_or_else(|| facts.values.insert_full(value.into()).0);
+            (name, value as u32)
         };
         let stated = logs.all_captures().map(Captures::iter);
         let stated: Vec<Vec<_>> =
@@ -73,11 +78,11 @@ impl Facts {
                 let by_role = &mut history.by_role[nodes.role(signal.writer) as usize];
                 for observations in [history.by_node.entry(signal.writer).or_default(), by_role] {
                     match observations.last() {
-                        Some(last) if last.trust > trust || (last.trust == trust && *last.value == *value) => continue,
+                        Some(last) if last.trust > trust || (last.trust == trust && last.value == value) => continue,
                         Some(last) if last.trust < trust => observations.clear(),
                         _ => {}
                     }
-                    observations.push(Observation { trust, time: signal.time, value: value.into() });
+                    observations.push(Observation { trust, time: signal.time, value });
                 }
             }
         }
@@ -85,11 +90,11 @@ impl Facts {
     }
 
     pub(crate) fn of_node(&self, name: &str, node: NodeId, time: Millis) -> Option<&str> {
-        in_force(self.by_name.get(name)?.by_node.get(&node)?, time)
+        self.in_force(self.by_name.get(name)?.by_node.get(&node)?, time)
     }
 
     pub(crate) fn of_role(&self, name: &str, role: Role, time: Millis) -> Option<&str> {
-        in_force(&self.by_name.get(name)?.by_role[role as usize], time)
+        self.in_force(&self.by_name.get(name)?.by_role[role as usize], time)
     }
 
     /// Each value that the nodes of a role had, oldest first.
@@ -98,16 +103,16 @@ impl Facts {
             .get(name)
             .into_iter()
             .flat_map(move |history| &history.by_role[role as usize])
-            .map(|seen| &*seen.value)
+            .map(|seen| &*self.values[seen.value as usize])
     }
 
     pub(crate) fn newest_possible_version(&self) -> Version {
         self.newest_possible
     }
-}
 
-/// Before the first observation, that one is the best guess.
-fn in_force(observations: &[Observation], time: Millis) -> Option<&str> {
-    let next = observations.partition_point(|observation| observation.time <= time);
-    observations.get(next.saturating_sub(1)).map(|observation| &*observation.value)
+    /// Before the first observation, that one is the best guess.
+    fn in_force(&self, observations: &[Observation], time: Millis) -> Option<&str> {
+        let next = observations.partition_point(|observation| observation.time <= time);
+        Some(&self.values[observations.get(next.saturating_sub(1))?.value as usize])
+    }
 }

@@ -69,8 +69,7 @@ impl Logs {
             source.is_recognised = kinds.any(|kind| ![Kind::PROPERTIES, Kind::UNEXPLAINED].contains(&kind));
             logs.sources.push(source);
         }
-        logs.quotes = std::mem::take(&mut logs.raw.quotes).into_iter().map(|(_, quote)| quote).collect();
-        logs.quotes.shrink_to_fit();
+        logs.raw.quotes = Vec::new();
         places::assign(&mut logs.sources);
         dates::complete(&mut logs);
         mixed_stamps::unify(&mut logs);
@@ -81,12 +80,11 @@ impl Logs {
     /// thread that was. `quotes` has the position of each key's first quote in the source that the piece continues.
     fn adopt_signals(&mut self, piece: &Piece, table: &mut Table, quotes: &mut HashMap<u64, u32>) {
         let source = self.sources.len() as u32;
-        let first_like_it = |position: usize| {
-            let (key, quote) = &mut self.raw.quotes[position];
+        let first_like_it = |&(key, mut quote): &(u64, Quote)| {
             quote.blank += table.first_blank;
-            *quotes.entry(*key).or_insert(position as u32)
+            *quotes.entry(key).or_insert_with(|| push(&mut self.quotes, quote))
         };
-        let quotes: Vec<u32> = piece.share.quotes.clone().map(first_like_it).collect();
+        let quotes: Vec<u32> = self.raw.quotes[piece.share.quotes.clone()].iter().map(first_like_it).collect();
         for signal in &mut self.raw.signals[piece.share.signals.clone()] {
             let copy = &mut table.copies[signal.gist as usize];
             let earlier = copy.map(|copy| &self.gists[copy as usize]);

@@ -91,7 +91,8 @@ impl<'c> States<'c> {
         changes.sort_by_key(|&(name, (line, _))| (line.time, name));
         let change = |(name, (signal, standing)): (&str, (&Signal, &Standing))| {
             let (path, line) = cluster.logs.place(signal);
-            let (time, leader, isr) = (cluster.clock.time(signal.time), standing.leader, standing.isr.clone());
+            let (time, leader, isr) =
+                (cluster.clock.time(signal.time), standing.leader, standing.isr.as_deref().map(Vec::from));
             PartitionChange { time, partition: name.to_owned(), leader, isr, path, line }
         };
         changes.into_iter().map(change).collect()

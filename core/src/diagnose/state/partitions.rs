@@ -5,6 +5,7 @@ use std::ops::RangeInclusive;
 use foldhash::HashMap;
 use foldhash::fast::RandomState;
 use indexmap::{IndexMap, IndexSet};
+use smallvec::SmallVec;
 
 use super::{Stretch, lines_named};
 use crate::captures::Captures;
@@ -18,14 +19,17 @@ const NO_LEADER: i32 = -1;
 const LONGEST_STALL: Millis = 10 * MINUTE;
 const REFUSED_WITHIN: Millis = 5 * SECOND;
 
+/// Each line of a partition makes several, so they stay off the heap.
+type BrokerIds = SmallVec<[i32; 6]>;
+
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
 pub(in crate::diagnose) struct Standing {
     pub leader: Option<i32>,
-    pub isr: Option<Vec<i32>>,
+    pub isr: Option<BrokerIds>,
     /// The replicas that should be in the ISR and are not, if the logs would show their return.
-    pub missing: Vec<i32>,
+    pub missing: BrokerIds,
     /// The new replicas that have yet to join it.
-    pub joining: Vec<i32>,
+    pub joining: BrokerIds,
 }
 
 impl Standing {
@@ -44,7 +48,7 @@ pub(in crate::diagnose) struct Partitions<'c> {
 struct Replay<'c> {
     /// Each with a position in `standings`.
     changes: Vec<(&'c Signal, u32)>,
-    replicas: Vec<i32>,
+    replicas: BrokerIds,
     epochs: [Option<i64>; 2],
     last_heard: Millis,
     /// Whether the last change is one that a leader only asked for, and the last that it asked for.
@@ -111,11 +115,11 @@ struct Claim {
     leader: Option<i32>,
     epochs: [Option<i64>; 2],
     is_proposal: bool,
-    isr: Option<Vec<i32>>,
-    former_isr: Vec<i32>,
-    replicas: Option<Vec<i32>>,
-    adding: Option<Vec<i32>>,
-    removing: Vec<i32>,
+    isr: Option<BrokerIds>,
+    former_isr: BrokerIds,
+    replicas: Option<BrokerIds>,
+    adding: Option<BrokerIds>,
+    removing: BrokerIds,
 }
 
 impl Claim {
@@ -161,11 +165,11 @@ impl<'c> Replay<'c> {
         let isr = claim.isr.as_ref().or(known.isr.as_ref());
         let in_sync = |id: &i32| isr.is_some_and(|isr| isr.contains(id));
         let adding = claim.adding.as_ref().unwrap_or(&known.joining);
-        let joining: Vec<i32> = adding.iter().copied().filter(|id| !in_sync(id)).collect();
+        let joining: BrokerIds = adding.iter().copied().filter(|id| !in_sync(id)).collect();
         if let Some(replicas) = &claim.replicas {
             self.replicas.clone_from(replicas);
         }
-        self.replicas.extend(claim.former_isr.iter().chain(isr.into_iter().flatten()));
+        self.replicas.extend(claim.former_isr.iter().chain(isr.into_iter().flatten()).copied());
         self.replicas.retain(|id| !claim.removing.contains(id) && !joining.contains(id));
         self.replicas.sort_unstable();
         self.replicas.dedup();
@@ -198,14 +202,14 @@ impl<'c> Replay<'c> {
 }
 
 /// The first number of each item, sorted. An item may have commas inside parentheses.
-pub(in crate::diagnose) fn broker_ids(list: &str) -> Vec<i32> {
+pub(in crate::diagnose) fn broker_ids(list: &str) -> BrokerIds {
     let mut depth = 0;
     let items = list.split(|c| {
         depth += i32::from(c == '(') - i32::from(c == ')');
         c == ',' && depth <= 0
     });
     let first_number = |item: &str| item.split(|c: char| !c.is_ascii_digit()).find_map(|digits| digits.parse().ok());
-    let mut ids: Vec<i32> = items.filter_map(first_number).collect();
+    let mut ids: BrokerIds = items.filter_map(first_number).collect();
     ids.sort_unstable();
     ids
 }
@@ -247,7 +251,7 @@ mod tests {
     #[test]
     fn every_spelling_of_a_list_gives_its_ids() {
         for list in ["3,1", "[3, 1]", "State(brokerId=3, brokerEpoch=77), State(brokerId=1, brokerEpoch=-1)"] {
-            assert_eq!(broker_ids(list), [1, 3], "{list}");
+            assert_eq!(broker_ids(list)[..], [1, 3], "{list}");
         }
         assert!(broker_ids("[]").is_empty());
     }
