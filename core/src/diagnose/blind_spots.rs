@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::episode::Episode;
 use super::incident::Incident;
-use super::relation::lines_named;
+use super::lines::lines_named;
 use super::{ruled_out, values};
 use crate::cluster::{Cluster, NodeId, Role};
 use crate::name;
@@ -107,7 +107,7 @@ pub(super) fn suspect(incident: &Incident, root: &Episode) -> Option<String> {
     let silent = format!("{name}. It logged nothing for {} from {}", span_in_words(length), from.time_of_day());
 
     let logged = |id, window: Range<Millis>| {
-        lines_named(cluster, id).iter().any(|line| line.writer == node && window.contains(&line.time))
+        lines_named(cluster, id).any(|line| line.writer == node && window.contains(&line.time))
     };
     if logged(name::NODE_DOWN, silence.start - LOGGED_LATE..silence.end) {
         return None;

@@ -5,13 +5,14 @@ use std::sync::{Mutex, OnceLock, PoisonError};
 use foldhash::HashSet;
 use foldhash::fast::RandomState;
 use indexmap::IndexMap;
-use rayon::iter::Either;
+use itertools::Either;
 use rayon::prelude::*;
 
 use super::condition::Test;
 use super::key::Keys;
 use super::late_recovery::is_credible;
-use super::relation::{Related, lines_of};
+use super::lines::lines_of;
+use super::relation::Related;
 use super::scope::Scope;
 use crate::cluster::{Cluster, NodeId, Signal};
 use crate::report::Severity;

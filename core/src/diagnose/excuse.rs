@@ -1,7 +1,7 @@
 //! When the effect of a planned cause went on too long to be excused.
 
 use super::episode::Episode;
-use super::relation::lines_named;
+use super::lines::lines_named;
 use crate::cluster::{Cluster, Signal};
 use crate::name;
 use crate::rule::Cause;
@@ -12,7 +12,7 @@ pub(super) struct Stops<'c>(Vec<&'c Signal>);
 
 impl<'c> Stops<'c> {
     pub(super) fn new(cluster: &'c Cluster) -> Self {
-        Self(lines_named(cluster, name::NODE_DOWN))
+        Self(lines_named(cluster, name::NODE_DOWN).collect())
     }
 
     pub(super) fn outlasts(&self, effect: &Episode, by: &Cause) -> bool {

@@ -1,7 +1,7 @@
 //! When a broker that the controller gave up on had in fact stopped serving.
 
 use super::episode::Episode;
-use super::relation::lines_named;
+use super::lines::lines_named;
 use super::scope::Scope;
 use super::state::NodePeriod;
 use crate::cluster::Cluster;
@@ -27,9 +27,8 @@ pub(super) fn before_fencing(cluster: &Cluster, fenced: &NodePeriod, finding: &E
     let (Some(own), Some((first, last))) = (cluster.presence(node), cluster.span_of_node(node)) else {
         return Some(heartbeat);
     };
-    let starts = lines_named(cluster, name::BROKER_STARTING);
-    let restart =
-        starts.iter().find(|line| line.writer == node && (heartbeat..noticed + JVM_START).contains(&line.time));
+    let mut starts = lines_named(cluster, name::BROKER_STARTING);
+    let restart = starts.find(|line| line.writer == node && (heartbeat..noticed + JVM_START).contains(&line.time));
     let silent_since = match restart {
         Some(restart) => {
             let silences = own.silences(heartbeat..restart.time.min(noticed));

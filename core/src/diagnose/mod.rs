@@ -12,6 +12,7 @@ mod inventory;
 mod key;
 mod last_sign;
 mod late_recovery;
+mod lines;
 mod link;
 mod relation;
 mod review;

@@ -5,46 +5,11 @@ use std::cell::OnceCell;
 use foldhash::HashMap;
 
 use super::key::{Key, Keys};
+use super::lines::lines_of;
 use super::scope::Scope;
 use crate::cluster::{Cluster, Signal};
 use crate::rule::{About, Kind, Relation};
 use crate::time::Millis;
-
-/// The signals of a kind in time order, with those of the events that it takes.
-pub(super) fn lines_of<'c>(cluster: &'c Cluster, kind: Kind) -> Vec<&'c Signal> {
-    let mut lines: Vec<_> = cluster.signals_of(kind).collect();
-    let wordings = cluster.rules.wordings(kind);
-    let about = cluster.rules.about(kind);
-    let lasts = |line: &Signal, least: Option<_>| {
-        least.is_none_or(|least| Millis::from(line.duration) >= Scope::of(cluster, line, about).span(least))
-    };
-    if wordings.iter().any(|wording| wording.lasting.is_some()) {
-        lines.retain(|line| lasts(line, wordings.get(usize::from(line.wording)).and_then(|own| own.lasting.as_ref())));
-    }
-    let own = lines.len();
-    for wording in wordings {
-        let taken = wording.event.iter().filter_map(|id| cluster.rules.kind(id)).filter(|&taken| taken != kind);
-        lines.extend(
-            taken.flat_map(|taken| cluster.signals_of(taken)).filter(|line| lasts(line, wording.lasting.as_ref())),
-        );
-    }
-    if cluster.rules.rule(kind).is_none() || own == 0 {
-        lines.sort_by_key(|line| line.order());
-    } else if lines.len() > own {
-        // Stable, so that the rule's own match of a record comes first.
-        lines.sort_by_key(|line| (line.time, line.source, line.line));
-    }
-    // A record counts once for a rule, but each event that it matched can have captures of its own.
-    if cluster.rules.rule(kind).is_some() && lines.len() > own {
-        lines.dedup_by_key(|line| (line.source, line.line, line.broker));
-    }
-    lines
-}
-
-/// The lines of the event or rule with this id, unless the user has replaced it with nothing.
-pub(super) fn lines_named<'c>(cluster: &'c Cluster, id: &str) -> Vec<&'c Signal> {
-    cluster.rules.kind(id).map(|kind| lines_of(cluster, kind)).unwrap_or_default()
-}
 
 /// A relation, with its events indexed once they are first asked for.
 pub(super) struct Related<'c> {
@@ -126,7 +91,7 @@ impl<'c> Index<'c> {
         if key.is_complete {
             return [self.complete.get(&key).map_or(&[], Vec::as_slice), &self.incomplete];
         }
-        let all = || lines_of(cluster, self.kind).into_iter().filter_map(|event| position(cluster, event)).collect();
+        let all = || lines_of(cluster, self.kind).filter_map(|event| position(cluster, event)).collect();
         [self.all.get_or_init(all), &[]]
     }
 }

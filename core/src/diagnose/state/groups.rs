@@ -3,8 +3,9 @@
 use foldhash::fast::RandomState;
 use indexmap::IndexMap;
 
-use super::{Stretch, lines_named};
+use super::Stretch;
 use crate::cluster::{Cluster, Role, Signal};
+use crate::diagnose::lines::tagged_lines;
 use crate::name;
 use crate::time::{HOUR, Millis};
 
@@ -26,11 +27,9 @@ pub(in crate::diagnose) struct Rebalance<'c> {
 
 pub(super) fn replay<'c>(cluster: &'c Cluster) -> Vec<Group<'c>> {
     let mut by_group: IndexMap<&str, Vec<(&Signal, bool)>, RandomState> = IndexMap::default();
-    for (id, settles) in [(name::GROUP_REBALANCING, false), (name::GROUP_SETTLED, true)] {
-        for line in lines_named(cluster, id) {
-            if let Some(group) = cluster.captures(line).get(name::GROUP) {
-                by_group.entry(group).or_default().push((line, settles));
-            }
+    for (line, settles) in tagged_lines(cluster, [(name::GROUP_REBALANCING, false), (name::GROUP_SETTLED, true)]) {
+        if let Some(group) = cluster.captures(line).get(name::GROUP) {
+            by_group.entry(group).or_default().push((line, settles));
         }
     }
     let is_coordinators = |line: &Signal| cluster.nodes.role(line.writer) == Role::Broker;
@@ -39,7 +38,6 @@ pub(super) fn replay<'c>(cluster: &'c Cluster) -> Vec<Group<'c>> {
         if lines.iter().any(|(line, _)| is_coordinators(line)) {
             lines.retain(|(line, _)| is_coordinators(line));
         }
-        lines.sort_by_key(|(line, _)| line.order());
         Group { name, rebalances: rounds(cluster, &lines) }
     };
     by_group.into_iter().map(group).collect()

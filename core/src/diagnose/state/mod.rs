@@ -9,7 +9,6 @@ pub(super) use self::groups::Group;
 pub(super) use self::nodes::NodePeriod;
 pub(super) use self::partitions::{Partition, Partitions, Standing, broker_ids};
 use self::truncations::Truncation;
-use super::relation::lines_named;
 use crate::cluster::{Cluster, Signal};
 use crate::report::{Generation, History, PartitionChange, Period, State};
 use crate::time::Millis;

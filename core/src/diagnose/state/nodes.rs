@@ -2,8 +2,9 @@
 
 use foldhash::{HashMap, HashSet};
 
-use super::{Stretch, lines_named};
+use super::Stretch;
 use crate::cluster::{Cluster, NodeId, Signal};
+use crate::diagnose::lines::tagged_lines;
 use crate::name;
 use crate::report::State;
 use crate::time::{Millis, SECOND};
@@ -48,12 +49,8 @@ pub(super) fn replay<'c>(cluster: &'c Cluster) -> Vec<NodePeriod<'c>> {
         (name::NODE_UNFENCED, Turn::Unfenced),
         (name::CONTROLLER_ELECTED, Turn::Elected),
     ];
-    let lines = |(id, turn)| lines_named(cluster, id).into_iter().map(move |line| (line, turn));
-    let mut turns: Vec<_> = events.into_iter().flat_map(lines).collect();
-    turns.sort_by_key(|(line, _)| line.order());
-
     let mut replay = Replay::default();
-    for (line, turn) in turns {
+    for (line, turn) in tagged_lines(cluster, events) {
         let Some(node) = line.broker.filter(|&node| cluster.nodes.is_known_broker(node)) else { continue };
         match turn {
             Turn::Stopped => {

@@ -7,9 +7,10 @@ use foldhash::fast::RandomState;
 use indexmap::{IndexMap, IndexSet};
 use smallvec::SmallVec;
 
-use super::{Stretch, lines_named};
+use super::Stretch;
 use crate::captures::Captures;
 use crate::cluster::{Cluster, Signal};
+use crate::diagnose::lines::tagged_lines;
 use crate::name;
 use crate::time::{MINUTE, Millis, SECOND};
 
@@ -69,16 +70,12 @@ impl<'c> Partitions<'c> {
             (name::PARTITION_LEADERLESS, Says::NoLeader),
             (name::ISR_CHANGE_REFUSED, Says::Refused),
         ];
-        let lines = |(id, says)| lines_named(cluster, id).into_iter().map(move |line| (line, says));
-        let mut lines: Vec<_> = events.into_iter().flat_map(lines).collect();
-        lines.sort_by_key(|(line, _)| line.order());
-
         let mut all = Self { by_name: IndexMap::default(), standings: IndexSet::from_iter([Standing::default()]) };
         let writers =
             cluster.nodes.all().filter(|&node| cluster.nodes.is_known_broker(node) && cluster.has_logs_of(node));
         let heard: Vec<i32> = writers.filter_map(|node| cluster.nodes.id(node)?.parse().ok()).collect();
         let mut claims: HashMap<u32, Option<(usize, Box<Claim>)>> = HashMap::default();
-        for (line, says) in lines {
+        for (line, says) in tagged_lines(cluster, events) {
             let read = || {
                 let captures = cluster.captures(line);
                 let entry = all.by_name.entry(captures.get(name::PARTITION)?);

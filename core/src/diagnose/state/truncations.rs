@@ -2,8 +2,8 @@
 
 use foldhash::HashMap;
 
-use super::lines_named;
 use crate::cluster::{Cluster, NodeId, Signal};
+use crate::diagnose::lines::lines_named;
 use crate::name;
 use crate::time::{MINUTE, Millis};
 
@@ -19,12 +19,8 @@ pub(in crate::diagnose) struct Truncation<'c> {
 
 /// In time order.
 pub(super) fn find<'c>(cluster: &'c Cluster) -> Vec<Truncation<'c>> {
-    let cuts = lines_named(cluster, name::LOG_TRUNCATED);
-    if cuts.is_empty() {
-        return Vec::new();
-    }
     let number = |line: &Signal, name| cluster.captures(line).get(name)?.parse::<u64>().ok();
-    let mut stated = lines_named(cluster, name::PARTITION_STATE).into_iter().peekable();
+    let mut stated = lines_named(cluster, name::PARTITION_STATE).peekable();
     let mut ends: HashMap<(NodeId, Option<&str>), &Signal> = HashMap::default();
     let truncation = |line: &'c Signal| {
         while let Some(earlier) = stated.next_if(|earlier| earlier.time <= line.time) {
@@ -38,5 +34,5 @@ pub(super) fn find<'c>(cluster: &'c Cluster) -> Vec<Truncation<'c>> {
         let offsets = end.checked_sub(number(line, name::OFFSET)?).filter(|&offsets| offsets > 0)?;
         Some(Truncation { line, partition, offsets })
     };
-    cuts.into_iter().filter_map(truncation).collect()
+    lines_named(cluster, name::LOG_TRUNCATED).filter_map(truncation).collect()
 }
