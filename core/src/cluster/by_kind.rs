@@ -31,3 +31,17 @@ impl ByKind {
         blocks.flat_map(move |(by_kind, block)| by_kind[kind.index()].iter().map(|&at| &block[usize::from(at)]))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::BLOCK;
+    use crate::{Analyzer, Input, Options, RuleSet};
+
+    #[test]
+    fn a_finding_has_the_lines_of_every_block() {
+        let line = "[2024-03-05 06:07:08,090] INFO [Partition a-0 broker=1] Shrinking ISR from 1,2 to 1\n";
+        let (log, rules) = (line.repeat(2 * BLOCK + 1), RuleSet::load(&[]).unwrap());
+        let report = Analyzer::new(&rules, Options::default()).analyze(vec![Input::from_bytes("log", log.as_bytes())]);
+        assert_eq!(report.findings[0].count, 2 * BLOCK + 1);
+    }
+}

@@ -18,6 +18,7 @@ mod relation;
 mod review;
 mod ruled_out;
 mod scope;
+mod selection;
 mod series;
 mod state;
 mod story;
@@ -26,6 +27,7 @@ mod values;
 
 use rayon::prelude::*;
 
+use self::selection::Selection;
 use self::state::States;
 use crate::Options;
 use crate::captures::Captures;
@@ -51,19 +53,17 @@ pub(crate) fn report(cluster: &Cluster, options: &Options) -> Report {
     incidents.retain(|incident| window.overlaps(incident.start, incident.end));
     incident::rank(&mut incidents, &episodes, moment(options.around));
     let (told, listed) = incidents.split_at(options.incidents_in_full.unwrap_or(usize::MAX).min(incidents.len()));
-    let mut is_told: Vec<bool> =
-        episodes.iter().map(|episode| listed.is_empty() && window.overlaps(episode.first, episode.end())).collect();
-    // An incident that reaches into the window keeps its cause, however early that was.
-    told.iter().flat_map(|incident| &incident.members).for_each(|&member| is_told[member] = true);
-    let shown = (0..episodes.len()).filter(|&index| is_told[index]).chain(listed.iter().map(|incident| incident.root));
-    let mut shown: Vec<_> = shown.map(|index| (index, &episodes[index])).collect();
-    shown.sort_by_key(|&(index, _)| index);
-    let finding = |&(index, episode): &(usize, _)| match is_told[index] {
-        true => story::finding(cluster, index, episode),
-        false => story::finding_in_outline(cluster, index, episode),
+    let tell = |(rank, incident)| {
+        story::incident(cluster, incident, &episodes, &links, (rank < MOST_EXAMINED).then_some(&states))
     };
+    let mut stories: Vec<_> = told.par_iter().enumerate().map(tell).collect();
+    let history = options.detailed.then(|| states.history(cluster));
+    // Before the findings are written, which is when the most memory is in use.
+    drop((states, links));
+    stories.par_extend(listed.par_iter().map(|incident| story::incident_in_outline(cluster, incident)));
 
-    let mut rules: Vec<_> = shown.iter().map(|(_, episode)| episode.kind).collect();
+    let shown = Selection::new(&episodes, told, listed, window);
+    let mut rules: Vec<_> = shown.episodes.iter().map(|(_, episode)| episode.kind).collect();
     rules.sort_unstable();
     rules.dedup();
     Report {
@@ -72,17 +72,12 @@ pub(crate) fn report(cluster: &Cluster, options: &Options) -> Report {
         overview: inventory::overview(cluster),
         sources,
         skipped,
-        history: options.detailed.then(|| states.history(cluster)),
-        findings: shown.par_iter().map(finding).collect(),
+        history,
+        findings: shown.findings(cluster),
         gc: inventory::gc(cluster, options.detailed),
-        events: options.detailed.then(|| events::list(cluster, &shown, window)),
+        events: options.detailed.then(|| events::list(cluster, &shown.episodes, window)),
         names: options.detailed.then(|| private_names(cluster.logs.all_captures().flat_map(Captures::iter))),
-        incidents: (told.par_iter().enumerate())
-            .map(|(rank, incident)| {
-                story::incident(cluster, incident, &episodes, &links, (rank < MOST_EXAMINED).then_some(&states))
-            })
-            .chain(listed.par_iter().map(|incident| story::incident_in_outline(cluster, incident)))
-            .collect(),
+        incidents: stories,
         coverage,
         settings: review::settings(cluster),
         unexplained: unexplained::list(cluster, &incidents, window),

@@ -107,6 +107,24 @@ fn logs_in_different_zones_come_onto_one_clock() {
     assert!(times.iter().max().unwrap() - times.iter().min().unwrap() < 120_000);
 }
 
+#[test]
+fn incidents_in_outline_read_the_same_as_long_as_they_are_only_listed() {
+    let files = ["two-faults", "disk-full", "missing-acl"].map(files).concat();
+    let report = |incidents_in_full| {
+        let mut options = Options::default();
+        options.incidents_in_full = incidents_in_full;
+        Analyzer::new(rules(), options).analyze(inputs(&files))
+    };
+    let whole = report(None);
+    assert!(whole.incidents.len() > 2);
+    for (in_full, detail) in [(1, Detail::Answer), (2, Detail::Incident(2))] {
+        let short = report(Some(in_full));
+        assert!(short.findings.len() < whole.findings.len());
+        assert_eq!(short.to_text(detail, TextStyle::default()), whole.to_text(detail, TextStyle::default()));
+    }
+    assert!(report(Some(whole.incidents.len())) == whole);
+}
+
 proptest! {
     #![proptest_config(ProptestConfig { cases: 24, failure_persistence: None, rng_seed: proptest::test_runner::RngSeed::Fixed(1), ..ProptestConfig::default() })]
 
