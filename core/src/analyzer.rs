@@ -34,7 +34,12 @@ impl<'r> Analyzer<'r> {
         rayon::scope(|_| {
             let cluster = Cluster::new(self.rules, digest, &self.options);
             let report = diagnose::report(&cluster, &self.options);
-            rayon::join(|| report.without_secrets(), || drop(cluster)).0
+            // Millions of signals take a while to free, which nobody need wait for if a thread is idle.
+            if rayon::current_num_threads() > 1 {
+                let logs = cluster.logs;
+                rayon::spawn(move || drop(logs));
+            }
+            report.without_secrets()
         })
     }
 }

@@ -1,7 +1,6 @@
 //! Counts an event once when several files hold it, as a console copy and `server.log` do.
 
 use foldhash::HashMap;
-use rayon::prelude::*;
 
 use super::logs::push;
 use super::signal::Gist;
@@ -9,15 +8,9 @@ use super::source::Source;
 use super::{Logs, Nodes, Role};
 use crate::scan::RawSignal;
 
-/// The stamps must be on the cluster's clock.
-pub(super) fn sort_and_remove(Logs { raw, gists, sources, .. }: &mut Logs, nodes: &Nodes) {
+/// The signals must be in time order.
+pub(super) fn remove(Logs { raw, gists, sources, .. }: &mut Logs, nodes: &Nodes) {
     let signals = &mut raw.signals;
-    let place = |signal: &RawSignal| {
-        let gist = &gists[signal.gist as usize];
-        (gist.source, signal.line, gist.kind, gist.broker)
-    };
-    // In place, as the signals are most of the memory.
-    signals.par_sort_unstable_by(|a, b| a.stamp.cmp(&b.stamp).then_with(|| place(a).cmp(&place(b))));
     let mut changed: HashMap<Gist, u32> = HashMap::default();
     let mut moment: Vec<(RawSignal, Gist)> = Vec::new();
     let (mut kept, mut start) = (0, 0);

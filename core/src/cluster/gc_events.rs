@@ -26,18 +26,16 @@ pub(super) struct GcEvent {
 }
 
 /// In the pauses of one JVM, which are in time order.
-pub(super) fn find(pauses: &[Timed], logs: &Logs) -> Vec<GcEvent> {
-    long_pauses(pauses, logs).chain(overloads(pauses, logs)).collect()
+pub(super) fn find(pauses: &[Timed], logs: &Logs) -> impl Iterator<Item = GcEvent> {
+    long_pauses(pauses, logs).chain(overloads(pauses, logs))
 }
 
 impl GcEvent {
-    pub(super) fn add(self, node: NodeId, rules: &RuleSet, nodes: &Nodes, logs: &mut Logs) {
-        let source = self.line.source;
-        let (Some(kind), Some(GcLine { line, text: Some(text), .. })) = (rules.kind(self.id), self.line.read(logs))
-        else {
-            return;
-        };
-        let (file_line, text) = (logs.source(source).file_line(line), text.to_owned());
+    /// Stores its gist and its quote.
+    pub(super) fn signal(self, node: NodeId, rules: &RuleSet, nodes: &Nodes, logs: &mut Logs) -> Option<RawSignal> {
+        let (source, kind) = (self.line.source, rules.kind(self.id)?);
+        let GcLine { line, text, .. } = self.line.read(logs)?;
+        let (file_line, text) = (logs.source(source).file_line(line), text?.to_owned());
         let node_if = |roles: &[Role]| roles.contains(&nodes.role(node)).then_some(node);
         let gist = Gist {
             source,
@@ -51,7 +49,7 @@ impl GcEvent {
             client: node_if(&[Role::Client, Role::Unknown]),
         };
         let (gist, quote) = (push(&mut logs.gists, gist), logs.store_quote(file_line, &text));
-        logs.raw.signals.push(RawSignal { stamp: Stamp::utc(self.end).into(), line, hash: 0, gist, quote });
+        Some(RawSignal { stamp: Stamp::utc(self.end).into(), line, hash: 0, gist, quote })
     }
 }
 

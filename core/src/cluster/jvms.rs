@@ -10,7 +10,7 @@ use super::gc_events::{self, GcEvent};
 use super::zones::LONGEST_START;
 use super::{Clock, Logs, NodeId, Nodes, Role};
 use crate::gc::{self, Heap, Micros};
-use crate::scan::{GcLine, GcLines};
+use crate::scan::GcLine;
 use crate::time::{Millis, is_dated};
 use crate::{RuleSet, name};
 
@@ -64,25 +64,20 @@ impl GcLineId {
 /// A pause with its lines, after its start on the cluster's clock.
 pub(super) type Timed = (Millis, gc::Pause<GcLineId>);
 
-/// Also adds the signals of what was notable about their pauses. The other signals must be on the cluster's clock.
-pub(super) fn identify(
-    rules: &RuleSet,
-    logs: &mut Logs,
-    nodes: &mut Nodes,
+/// With what was notable about the pauses of each.
+pub(super) fn read(
+    gc_logs: BTreeMap<NodeId, Vec<u32>>,
+    logs: &Logs,
     clock: &Clock,
     is_detailed: bool,
-) -> Vec<Jvm> {
+) -> (Vec<Jvm>, Vec<(NodeId, GcEvent)>) {
     let read = |(node, sources): (NodeId, Vec<u32>)| {
         let pauses = pauses_in(&sources, logs, clock);
-        (Jvm::new(node, sources, &pauses, is_detailed), gc_events::find(&pauses, logs))
+        let events: Vec<_> = gc_events::find(&pauses, logs).map(|event| (node, event)).collect();
+        (Jvm::new(node, sources, &pauses, is_detailed), events)
     };
-    let (jvms, events): (Vec<Jvm>, Vec<Vec<GcEvent>>) =
-        sources_by_owner(rules, logs, nodes, clock).into_par_iter().map(read).unzip();
-    for (jvm, events) in jvms.iter().zip(events) {
-        events.into_iter().for_each(|event| event.add(jvm.node, rules, nodes, logs));
-    }
-    logs.raw.gc = GcLines::default();
-    jvms
+    let (jvms, events): (Vec<_>, Vec<_>) = gc_logs.into_par_iter().map(read).unzip();
+    (jvms, events.into_iter().flatten().collect())
 }
 
 fn pauses_in(sources: &[u32], logs: &Logs, clock: &Clock) -> Vec<Timed> {
@@ -102,7 +97,13 @@ fn pauses_in(sources: &[u32], logs: &Logs, clock: &Clock) -> Vec<Timed> {
     pauses
 }
 
-fn sources_by_owner(rules: &RuleSet, logs: &Logs, nodes: &mut Nodes, clock: &Clock) -> BTreeMap<NodeId, Vec<u32>> {
+/// The signals must be on the cluster's clock.
+pub(super) fn sources_by_owner(
+    rules: &RuleSet,
+    logs: &Logs,
+    nodes: &mut Nodes,
+    clock: &Clock,
+) -> BTreeMap<NodeId, Vec<u32>> {
     let mut starts: Vec<(Millis, u32, NodeId)> = (logs.raw_of(rules.kind(name::BROKER_STARTING)))
         .map(|(stamp, gist)| (stamp.wall, logs.source(gist.source).place, gist.writer))
         .collect();

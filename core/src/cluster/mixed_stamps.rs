@@ -1,6 +1,8 @@
 //! Puts into one zone the files that mix stamps with a zone and without, as an application does whose Kafka library
 //! counts seconds since 1970 while it logs local time itself.
 
+use rayon::prelude::*;
+
 use super::Logs;
 use super::source::Source;
 use crate::scan::{Kept, Piece, Run};
@@ -12,10 +14,13 @@ const WIDEST_OFFSET: Millis = 14 * HOUR;
 const FEWEST_VOTES: usize = 2;
 
 pub(super) fn unify(logs: &mut Logs) {
-    for source in &mut logs.sources {
-        if let Some(offset) = unify_source(source, &mut logs.raw) {
-            source.change_signals(&mut logs.raw, |signal| signal.stamp = in_zone(signal.stamp.into(), offset).into());
-        }
+    let offsets: Vec<_> = logs.sources.iter_mut().map(|source| unify_source(source, &mut logs.raw)).collect();
+    if offsets.iter().any(Option::is_some) {
+        logs.raw.signals.par_iter_mut().for_each(|signal| {
+            if let Some(offset) = offsets[logs.gists[signal.gist as usize].source as usize] {
+                signal.stamp = in_zone(signal.stamp.into(), offset).into();
+            }
+        });
     }
 }
 

@@ -15,6 +15,7 @@ mod logs;
 mod mixed_stamps;
 mod nodes;
 mod offsets;
+mod order;
 mod places;
 mod presence;
 mod shared_events;
@@ -42,8 +43,10 @@ pub(crate) use self::nodes::{NodeId, Nodes, Role};
 use self::presence::PackedPresence;
 pub(crate) use self::presence::Presence;
 pub(crate) use self::signal::Signal;
+use self::source::Source;
 use crate::captures::Captures;
 use crate::rule::{About, Kind};
+use crate::scan::{Kept, RawSignal};
 use crate::time::{Millis, Stamp, is_dated};
 use crate::{Digest, Options, RuleSet};
 
@@ -73,18 +76,19 @@ impl<'r> Cluster<'r> {
         subjects::limit(&mut logs, options.limits.subjects);
         let mut nodes = writers::identify(&mut logs);
         let clock = Clock::new(rules, &mut logs, &nodes, options);
-        logs.raw.signals.par_iter_mut().for_each(|signal| {
-            let source = logs.gists[signal.gist as usize].source;
-            signal.stamp = Stamp::utc(clock.instant(source, signal.stamp.into())).into();
-        });
-        let presences = (logs.sources.par_iter().enumerate())
-            .map(|(index, source)| PackedPresence::new(index as u32, source.runs(&logs.raw), &clock))
-            .collect();
-        logs.raw.runs = Vec::new();
-        let jvms = jvms::identify(rules, &mut logs, &mut nodes, &clock, options.detailed);
+        let presences = put_on_the_clock(&mut logs, &clock);
+
+        let gc_logs = jvms::sources_by_owner(rules, &logs, &mut nodes, &clock);
+        let mut signals = std::mem::take(&mut logs.raw.signals);
+        let read_pauses = || jvms::read(gc_logs, &logs, &clock, options.detailed);
+        let ((jvms, gc_events), ()) = rayon::join(read_pauses, || order::sort(&mut signals, &logs.gists));
+        let computed = gc_events.into_iter().filter_map(|(node, event)| event.signal(node, rules, &nodes, &mut logs));
+        order::insert(&mut signals, computed.collect(), &logs.gists);
+        logs.raw = Kept { signals, ..Kept::default() };
+
         let by_node = presence::sources_by_node(&logs, &jvms).into_iter();
         let by_node = by_node.map(|(node, sources)| (node, OwnLogs { sources, presence: OnceLock::new() })).collect();
-        duplicates::sort_and_remove(&mut logs, &nodes);
+        duplicates::remove(&mut logs, &nodes);
         logs.settle_signals();
         let index = || (ByKind::new(rules.kinds().len(), &logs.signals), presence::mentions(&logs, &nodes));
         let read = || (Facts::new(rules, &logs, &nodes), Columns::new(&logs));
@@ -152,4 +156,16 @@ impl<'r> Cluster<'r> {
             About::Cluster => None,
         }
     }
+}
+
+/// Gives each signal the cluster's time, and turns each source's runs into its presence.
+fn put_on_the_clock(logs: &mut Logs, clock: &Clock) -> Vec<PackedPresence> {
+    let raw = Kept { runs: std::mem::take(&mut logs.raw.runs), ..Kept::default() };
+    let presence = |(index, source): (usize, &Source)| PackedPresence::new(index as u32, source.runs(&raw), clock);
+    let restamp = |signal: &mut RawSignal| {
+        let source = logs.gists[signal.gist as usize].source;
+        signal.stamp = Stamp::utc(clock.instant(source, signal.stamp.into())).into();
+    };
+    let presences = || logs.sources.par_iter().enumerate().map(presence).collect();
+    rayon::join(presences, || logs.raw.signals.par_iter_mut().for_each(restamp)).0
 }

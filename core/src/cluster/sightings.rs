@@ -1,5 +1,7 @@
 //! The lines of a file or a folder that say who wrote them.
 
+use rayon::prelude::*;
+
 use super::{NodeId, Nodes, Role};
 use crate::time::{Millis, SECOND};
 
@@ -42,7 +44,11 @@ impl Sightings {
     }
 
     pub(super) fn sorted(mut self) -> Self {
-        self.named.iter_mut().zip(self.is_shared).filter(|(_, is_shared)| *is_shared).for_each(|(seen, _)| seen.sort());
+        self.named
+            .iter_mut()
+            .zip(self.is_shared)
+            .filter(|(_, is_shared)| *is_shared)
+            .for_each(|(seen, _)| seen.par_sort());
         self
     }
 

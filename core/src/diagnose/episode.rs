@@ -98,10 +98,8 @@ pub(super) fn find<'c>(cluster: &'c Cluster<'c>) -> Vec<Episode<'c>> {
     let add = |episode| episodes.lock().unwrap_or_else(PoisonError::into_inner).push(episode);
     rules.into_par_iter().with_max_len(1).for_each(|(kind, rule)| of_rule(cluster, kind, rule, add));
     let mut episodes: Vec<Episode> = episodes.into_inner().unwrap_or_else(PoisonError::into_inner);
-    episodes.sort_by_cached_key(|episode| {
-        let line = episode.lines[0];
-        (episode.first, line.source, line.line, episode.kind, line.order())
-    });
+    let place = |Episode { lines, kind, .. }: &Episode| (lines[0].source, lines[0].line, *kind, lines[0].order());
+    episodes.par_sort_unstable_by(|a, b| a.first.cmp(&b.first).then_with(|| place(a).cmp(&place(b))));
     episodes
 }
 

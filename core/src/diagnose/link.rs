@@ -65,21 +65,23 @@ pub(super) fn find<'c>(cluster: &'c Cluster<'c>, episodes: &mut [Episode<'c>]) -
         .map(|rule| rule.caused_by.iter().map(|by| (by, spans_of(by))).filter(|(_, spans)| !spans.is_empty()).collect())
         .collect();
 
-    let best = |effect: usize, links: &Links| {
+    let best = |effect: usize, is_allowed: &dyn Fn(usize) -> bool| {
         ways[episodes[effect].kind.index()].iter().find_map(|(by, candidates)| {
             let search = Search::new(cluster, episodes, effect, by);
             let fitting =
                 candidates.iter().flat_map(|spans| search.near(spans)).filter_map(|span| search.fit(span.index).ok());
-            let acyclic = fitting.filter(|(link, _)| !ancestry(links, link.cause).any(|above| above == effect));
-            acyclic.min_by_key(|&(link, distance)| (Reverse(link.is_seen), distance, link.cause)).map(|(link, _)| link)
+            let allowed = fitting.filter(|(link, _)| is_allowed(link.cause));
+            allowed.min_by_key(|&(link, distance)| (Reverse(link.is_seen), distance, link.cause)).map(|(link, _)| link)
         })
     };
-    let mut links: Links = vec![None; episodes.len()];
-    let wished: Links = (0..episodes.len()).into_par_iter().map(|effect| best(effect, &links)).collect();
-    // Latest first, so that where two symptoms could each explain the other, the earlier becomes the cause.
-    for (effect, wish) in wished.into_iter().enumerate().rev() {
-        let closes_a_cycle = wish.is_some_and(|link| ancestry(&links, link.cause).any(|above| above == effect));
-        links[effect] = if closes_a_cycle { best(effect, &links) } else { wish };
+    let all = (0..episodes.len()).into_par_iter();
+    let mut links: Links = all.map(|effect| best(effect, &|cause| cause != effect)).collect();
+    // Breaks cycles, latest first, so that where two symptoms could each explain the other, the earlier is the cause.
+    for effect in (0..episodes.len()).rev() {
+        let is_acyclic = |cause| ancestry(&links, cause).find(|&above| above <= effect) != Some(effect);
+        if links[effect].is_some_and(|link| !is_acyclic(link.cause)) {
+            links[effect] = best(effect, &is_acyclic);
+        }
     }
     let stops = Stops::new(cluster);
     for (episode, link) in episodes.iter_mut().zip(&links) {

@@ -60,10 +60,10 @@ pub(crate) fn report(cluster: &Cluster, options: &Options) -> Report {
     let history = options.detailed.then(|| states.history(cluster));
     // Before the findings are written, which is when the most memory is in use.
     drop((states, links));
+    let shown = Selection::new(episodes, told, listed, window);
     stories.par_extend(listed.par_iter().map(|incident| story::incident_in_outline(cluster, incident)));
 
-    let shown = Selection::new(&episodes, told, listed, window);
-    let mut rules: Vec<_> = shown.episodes.iter().map(|(_, episode)| episode.kind).collect();
+    let mut rules: Vec<_> = shown.episodes().map(|(_, episode)| episode.kind).collect();
     rules.sort_unstable();
     rules.dedup();
     Report {
@@ -75,7 +75,7 @@ pub(crate) fn report(cluster: &Cluster, options: &Options) -> Report {
         history,
         findings: shown.findings(cluster),
         gc: inventory::gc(cluster, options.detailed),
-        events: options.detailed.then(|| events::list(cluster, &shown.episodes, window)),
+        events: options.detailed.then(|| events::list(cluster, &shown.episodes().collect::<Vec<_>>(), window)),
         names: options.detailed.then(|| private_names(cluster.logs.all_captures().flat_map(Captures::iter))),
         incidents: stories,
         coverage,

@@ -8,31 +8,39 @@ use super::story;
 use crate::cluster::Cluster;
 use crate::report::Finding;
 
-pub(super) struct Selection<'a, 'c> {
-    /// In time order, each after its position among all episodes.
-    pub episodes: Vec<(usize, &'a Episode<'c>)>,
-    is_told: Vec<bool>,
+/// The episodes that become findings, in time order.
+pub(super) struct Selection<'c> {
+    episodes: Vec<Episode<'c>>,
+    /// For each, its position among all episodes, and whether it is told in full.
+    places: Vec<(usize, bool)>,
 }
 
-impl<'a, 'c> Selection<'a, 'c> {
-    /// `told` are the incidents in full, and `listed` those in outline.
-    pub(super) fn new(all: &'a [Episode<'c>], told: &[Incident], listed: &[Incident], window: Window) -> Self {
+impl<'c> Selection<'c> {
+    /// `told` are the incidents in full, and `listed` those in outline. Frees the other episodes.
+    pub(super) fn new(mut episodes: Vec<Episode<'c>>, told: &[Incident], listed: &[Incident], window: Window) -> Self {
         let is_wanted = |episode: &Episode| listed.is_empty() && window.overlaps(episode.first, episode.end());
-        let mut is_told: Vec<bool> = all.iter().map(is_wanted).collect();
+        let mut in_full: Vec<Option<bool>> =
+            episodes.iter().map(|episode| is_wanted(episode).then_some(true)).collect();
         // An incident that reaches into the window keeps its cause, however early that was.
-        told.iter().flat_map(|incident| &incident.members).for_each(|&member| is_told[member] = true);
-        let roots = listed.iter().map(|incident| incident.root);
-        let positions = (0..all.len()).filter(|&position| is_told[position]).chain(roots);
-        let mut episodes: Vec<_> = positions.map(|position| (position, &all[position])).collect();
-        episodes.sort_by_key(|&(position, _)| position);
-        Self { episodes, is_told }
+        told.iter().flat_map(|incident| &incident.members).for_each(|&member| in_full[member] = Some(true));
+        listed.iter().for_each(|incident| in_full[incident.root] = Some(false));
+        let mut choices = in_full.iter();
+        episodes.retain(|_| choices.next().is_some_and(Option::is_some));
+        episodes.shrink_to_fit();
+        let places = in_full.into_iter().enumerate().filter_map(|(position, in_full)| Some((position, in_full?)));
+        Self { episodes, places: places.collect() }
+    }
+
+    /// Each after its position among all episodes.
+    pub(super) fn episodes(&self) -> impl Iterator<Item = (usize, &Episode<'c>)> {
+        self.places.iter().map(|&(position, _)| position).zip(&self.episodes)
     }
 
     pub(super) fn findings(&self, cluster: &Cluster) -> Vec<Finding> {
-        let finding = |&(position, episode): &(usize, _)| match self.is_told[position] {
+        let finding = |(episode, &(position, in_full)): (_, &(usize, bool))| match in_full {
             true => story::finding(cluster, position, episode),
             false => story::finding_in_outline(cluster, position, episode),
         };
-        self.episodes.par_iter().map(finding).collect()
+        self.episodes.par_iter().zip(&self.places).map(finding).collect()
     }
 }
