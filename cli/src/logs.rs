@@ -2,6 +2,7 @@
 
 use std::fs::{self, File};
 use std::io::Read;
+use std::mem::ManuallyDrop;
 use std::path::Path;
 
 use anyhow::{Context, ensure};
@@ -50,8 +51,9 @@ pub(crate) fn analyze(args: &Logs, options: Options) -> anyhow::Result<Report> {
     let rules = rules::load(&args.rules.folders)?;
     let files = inputs::find(&args.paths);
     let progress = Progress::new(files.iter().map(inputs::Found::size).sum());
-    let report =
-        Analyzer::new(&rules, options).analyze(files.into_iter().map(|file| file.into_input(&progress)).collect());
+    // The process ends soon after, which frees the compiled regexes faster.
+    let (rules, inputs) = (ManuallyDrop::new(rules), files.into_iter().map(|file| file.into_input(&progress)));
+    let report = Analyzer::new(&rules, options).analyze(inputs.collect());
     drop(progress);
     warn(args, &report);
     ensure!(!report.sources.is_empty(), "no log could be read");

@@ -3,8 +3,9 @@
 use foldhash::HashMap;
 use foldhash::fast::RandomState;
 use indexmap::{IndexMap, IndexSet};
+use rayon::prelude::*;
 
-use super::{Logs, NodeId, Nodes, Role};
+use super::{Logs, NodeId, Nodes, Role, Signal};
 use crate::captures::Captures;
 use crate::rule::{Kind, Version};
 use crate::time::Millis;
@@ -46,8 +47,11 @@ impl Facts {
             [name::VERSION, name::MODE, name::LIBRARY, name::BOOTSTRAP].contains(&name)
                 || rules.settings.contains_key(name)
         };
-        let mut facts =
-            Self { by_name: IndexMap::default(), values: IndexSet::default(), newest_possible: Version::NEWEST };
+        let newest = |signal: &Signal| {
+            Some(rules.wordings(signal.kind).get(usize::from(signal.wording))?.kafka.as_ref()?.newest())
+        };
+        let newest_possible = logs.signals.par_iter().filter_map(newest).reduce(|| Version::NEWEST, Version::min);
+        let mut facts = Self { by_name: IndexMap::default(), values: IndexSet::default(), newest_possible };
         let mut number = |(name, value): (&str, &str)| {
             let name = (facts.by_name.get_index_of(name))
                 .unwrap_or_else(|| facts.by_name.insert_full(name.into(), History::default()).0);
@@ -59,10 +63,6 @@ impl Facts {
             stated.map(|all| all.filter(|(name, _)| is_fact(name)).map(&mut number).collect()).collect();
         let mut last_stated = vec![None; nodes.all().count()];
         for signal in &logs.signals {
-            let wording = rules.wordings(signal.kind).get(usize::from(signal.wording));
-            if let Some(versions) = wording.and_then(|wording| wording.kafka.as_ref()) {
-                facts.newest_possible = facts.newest_possible.min(versions.newest());
-            }
             let stated = &stated[signal.captures as usize];
             if stated.is_empty() || last_stated[signal.writer.index()].replace(signal.captures) == Some(signal.captures)
             {

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use foldhash::HashMap;
 use foldhash::fast::RandomState;
 use indexmap::IndexSet;
+use rayon::prelude::*;
 
 use super::signal::{Gist, Signal};
 use super::source::Source;
@@ -125,8 +126,8 @@ impl Logs {
     }
 
     /// The stamps and gists of a kind's raw signals, in no order.
-    pub(super) fn raw_of(&self, kind: Option<Kind>) -> impl Iterator<Item = (Stamp, &Gist)> {
-        let all = self.raw.signals.iter().map(|signal| (signal.stamp, self.gist(signal)));
+    pub(super) fn raw_of(&self, kind: Option<Kind>) -> impl ParallelIterator<Item = (Stamp, &Gist)> {
+        let all = self.raw.signals.par_iter().map(|signal| (signal.stamp, self.gist(signal)));
         all.filter(move |(_, gist)| Some(gist.kind) == kind).map(|(stamp, gist)| (stamp.into(), gist))
     }
 

@@ -78,6 +78,7 @@ impl Sightings {
             let seen = &self.named[role as usize];
             let is_earlier = |&(seen_at, _): &(Millis, NodeId)| seen_at < time;
             let next = match seen.get(*cursor..*cursor + NEAR_CURSOR) {
+                Some([first, second, ..]) if is_earlier(first) && !is_earlier(second) => *cursor + 1,
                 Some(near @ [first, .., last]) if is_earlier(first) && !is_earlier(last) => {
                     *cursor + near.partition_point(is_earlier)
                 }

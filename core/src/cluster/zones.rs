@@ -103,7 +103,8 @@ fn placements_by_gc(rules: &RuleSet, logs: &Logs) -> BTreeMap<u32, Placement> {
         gc_logs.entry(source.place).or_default().push(source);
     }
     let mut broker_starts: HashMap<u32, Vec<Millis>> = HashMap::default();
-    for (stamp, gist) in logs.raw_of(rules.kind(name::BROKER_STARTING)).filter(|(stamp, _)| stamp.offset.is_none()) {
+    let starts = logs.raw_of(rules.kind(name::BROKER_STARTING)).filter(|(stamp, _)| stamp.offset.is_none());
+    for (stamp, gist) in starts.collect::<Vec<_>>() {
         broker_starts.entry(logs.source(gist.source).place).or_default().push(stamp.wall);
     }
     let place = |(place, sources): (u32, Vec<&Source>)| {

@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 
 use foldhash::fast::RandomState;
 use indexmap::IndexMap;
+use rayon::prelude::*;
 
 use super::incident::{Incident, Window};
 use super::story;
@@ -26,11 +27,8 @@ struct Tally<'c> {
 /// Those that first appear near an incident come first, then the graver, then the more frequent.
 pub(super) fn list(cluster: &Cluster, incidents: &[Incident], window: Window) -> Unexplained {
     let mut tallies: IndexMap<&str, Tally, RandomState> = IndexMap::default();
-    let lines = cluster
-        .logs
-        .signals
-        .iter()
-        .filter(|line| line.kind == Kind::UNEXPLAINED && window.overlaps(line.time, line.time));
+    let is_listed = |line: &&Signal| line.kind == Kind::UNEXPLAINED && window.overlaps(line.time, line.time);
+    let lines: Vec<_> = cluster.logs.signals.par_iter().filter(is_listed).collect();
     for line in lines {
         let template = cluster.captures(line).get(name::TEMPLATE).unwrap_or_default();
         let tally = tallies.entry(template).or_insert(Tally { first: line, last: line.time, count: 0 });

@@ -8,7 +8,7 @@ use std::path::Path;
 use anyhow::{Context, ensure};
 
 use self::inputs::Inputs;
-use self::timing::{Run, alone, beside};
+use self::timing::{Run, alone, beside, in_turn};
 
 const KSLEUTH: &str = "target/release/ksleuth";
 
@@ -51,8 +51,11 @@ fn huge(inputs: &Inputs) -> anyhow::Result<String> {
 
 fn one_file(inputs: &Inputs) -> anyhow::Result<String> {
     let log = inputs.one_file()?;
-    let (ratio, two) = beside(&[KSLEUTH, "--threads", "2", &log], &[KSLEUTH, "--threads", "1", &log], 5)?;
-    Ok(format!("{:.2}x faster on two threads than on one ({two})", 1.0 / ratio))
+    let [one, two] = ["1", "2"].map(|threads| [KSLEUTH, "--threads", threads, &log]);
+    // A shared machine does not always give two whole cores, which two separate runs at once show.
+    let rounds = in_turn([(&one, 1), (&two, 1), (&one, 2)], 15)?;
+    let (gain, most, threaded) = (rounds.ratio(0, 1), 2.0 * rounds.ratio(0, 2), rounds.typical(1));
+    Ok(format!("{gain:.2}x faster on two threads than on one, where two processes gain {most:.2}x ({threaded})"))
 }
 
 fn tar_gz(inputs: &Inputs) -> anyhow::Result<String> {
