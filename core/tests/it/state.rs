@@ -191,3 +191,13 @@ fn a_broker_that_returns_between_two_controllers_is_back_once_the_next_lists_it(
         .report();
     assert_eq!(periods(&report, State::Fenced), [("broker-1", 100, Some(160))]);
 }
+
+#[test]
+fn a_broker_whose_start_is_missing_is_down_only_until_it_logs_again() {
+    let down_until = |text: &str| {
+        let stopped = Bundle::default().broker(1, 100, "INFO [KafkaServer id=1] shut down completed");
+        periods(&stopped.broker(1, 900, text).report(), State::Down)[0].2
+    };
+    assert_eq!(down_until(&changes_isr(1, "Expanding", "1", "1,2")), Some(900));
+    assert_eq!(down_until("WARN a line of any process that shares the file"), None);
+}

@@ -7,10 +7,12 @@ use crate::cluster::{Cluster, NodeId, Signal};
 use crate::diagnose::lines::tagged_lines;
 use crate::name;
 use crate::report::State;
-use crate::time::{Millis, SECOND};
+use crate::time::{MINUTE, Millis, SECOND};
 
 /// A JVM writes its GC log for a while before the broker in it logs anything.
 const JVM_START: Millis = 30 * SECOND;
+/// A broker that has begun to exit can go on logging for this long.
+const LAST_WORDS: Millis = 5 * MINUTE;
 
 pub(in crate::diagnose) struct NodePeriod<'c> {
     pub state: State,
@@ -92,7 +94,24 @@ pub(super) fn replay<'c>(cluster: &'c Cluster) -> Vec<NodePeriod<'c>> {
     let kept = replay.periods.into_iter().enumerate().filter(|(position, _)| !replay.disproved.contains(position));
     let mut periods: Vec<_> = kept.map(|(_, period)| period).collect();
     periods.sort_by_key(|period| period.time.start);
+    end_at_signs_of_life(cluster, &mut periods);
     periods
+}
+
+/// The file with a node's start can be missing. It is down no longer once a line names it as its writer.
+fn end_at_signs_of_life(cluster: &Cluster, periods: &mut [NodePeriod]) {
+    let mut waiting: Vec<Vec<&mut Stretch>> = cluster.nodes.all().map(|_| Vec::new()).collect();
+    for period in periods.iter_mut().rev().filter(|period| period.state == State::Down) {
+        waiting[period.node.index()].push(&mut period.time);
+    }
+    let writers = cluster.column(name::WRITER);
+    for line in cluster.logs.signals.iter().filter(|line| writers.get(line.captures).is_some()) {
+        while let Some(down) = waiting[line.writer.index()].pop_if(|down| line.time > down.start + LAST_WORDS) {
+            if down.end.is_none_or(|end| line.time < end - JVM_START) {
+                down.end = Some(line.time);
+            }
+        }
+    }
 }
 
 impl<'c> Replay<'c> {

@@ -33,7 +33,7 @@ impl Axis {
         let nearby = report.findings.get(next).and_then(|finding| finding.first).or(report.overview.last);
         Self {
             width,
-            left: if width < 600.0 { 84.0 } else { 112.0 },
+            left: if width < 600.0 { 92.0 } else { 124.0 },
             right: width - 14.0,
             start,
             end: view.end.clamp(start + 1, LATEST + 1),

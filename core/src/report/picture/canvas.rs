@@ -13,6 +13,8 @@ pub(super) type Point = (f64, f64);
 
 /// The widest that a character of the labels is on average, as no font can be measured here.
 pub(super) const CHARACTER: f64 = 6.4;
+/// How much wider a bold one is.
+pub(super) const BOLD: f64 = 1.2;
 
 #[derive(Clone, Copy)]
 pub(super) enum Anchor {

@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use foldhash::{HashMap, HashSet};
 
 use super::axis::Axis;
-use super::canvas::{Anchor, Canvas, fitted};
+use super::canvas::{Anchor, BOLD, Canvas, fitted};
 use super::{Picture, View, arrows, marks, strips};
 use crate::report::{Report, Severity, State};
 
@@ -138,7 +138,9 @@ impl Report {
                 canvas.rect("stripe", (0.0, lanes.top(lane)), (axis.right, lanes.height(lane)));
             }
             let place = (axis.left - 10.0, lanes.middle(lane) + 4.0);
-            canvas.titled(name, |canvas| canvas.text("name", place, Anchor::End, &fitted(name, axis.left - 12.0)));
+            canvas.titled(name, |canvas| {
+                canvas.text("name", place, Anchor::End, &fitted(name, (axis.left - 12.0) / BOLD))
+            });
         }
         let bottom = lanes.top(lanes.len());
         axis.draw(&mut canvas, TOP, bottom);
