@@ -61,6 +61,7 @@ pub(crate) const CONSUMER_SESSION_TIMEOUT: &str = "session.timeout.ms";
 pub(crate) const NODE_DOWN: &str = "node-down";
 pub(crate) const NODE_HANDED_OVER: &str = "node-handed-over";
 pub(crate) const NODE_FENCED: &str = "node-fenced";
+pub(crate) const NODE_SESSION_EXPIRED: &str = "node-session-expired";
 pub(crate) const NODE_UNFENCED: &str = "node-unfenced";
 pub(crate) const CONTROLLER_ELECTED: &str = "controller-elected";
 pub(crate) const PARTITION_STATE: &str = "partition-state";

@@ -9,7 +9,7 @@ use super::episode::Episode;
 use super::incident::Incident;
 use super::last_sign;
 use super::state::{NodePeriod, Partition, Standing, States, Stretch};
-use crate::cluster::{Cluster, NodeId, Signal};
+use crate::cluster::{Cluster, NodeId, Role, Signal};
 use crate::name;
 use crate::report::State;
 use crate::time::{MINUTE, Millis, NO_TIME, SECOND, span_in_words};
@@ -101,7 +101,9 @@ impl<'c> Reach<'_, 'c> {
             let (id, line) = (id(period.node)?, period.time.opened_by);
             let is_its = |episode: &&&Episode| {
                 let is_same = episode.kind == line.kind && episode.node == Some(period.node);
-                is_same && episode.is_serious() && (episode.first..=episode.last).contains(&line.time)
+                // An orderly stop closes its session, so one that expired tells of a failure however mild its finding.
+                let is_failure = episode.is_serious() || self.cluster.nodes.role(line.writer) == Role::Zookeeper;
+                is_same && is_failure && (episode.first..=episode.last).contains(&line.time)
             };
             let start = last_sign::before_fencing(self.cluster, period, self.members.iter().find(is_its)?)?;
             // A GC log dates a stall exactly.

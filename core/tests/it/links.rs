@@ -180,3 +180,13 @@ fn a_setting_that_no_log_states_is_said_to_be_assumed() {
     assert!(not_seen(Bundle::default()).contains("so the default is assumed"));
     assert!(!not_seen(Bundle::default().line("app.log", 1, dump)).contains("max.poll"));
 }
+
+#[test]
+fn a_fenced_leader_that_drops_its_followers_is_the_cause_but_another_broker_is_not() {
+    let is_linked = |leader| {
+        let shrink = format!("INFO [Partition orders-3 broker={leader}] Shrinking ISR from {leader},3 to {leader}");
+        let report = Bundle::default().broker(9, 1000, FENCED).broker(leader, 1008, &shrink).report();
+        links(&report).contains(&("kraft-broker-fenced", "isr-shrink"))
+    };
+    assert_eq!([1, 2].map(is_linked), [true, false]);
+}

@@ -201,3 +201,23 @@ fn a_broker_whose_start_is_missing_is_down_only_until_it_logs_again() {
     assert_eq!(down_until(&changes_isr(1, "Expanding", "1", "1,2")), Some(900));
     assert_eq!(down_until("WARN a line of any process that shares the file"), None);
 }
+
+#[test]
+fn a_controller_is_out_of_the_cluster_from_the_expiry_of_its_session() {
+    let elected = |id| format!("INFO [Controller id={id}] {id} successfully elected as the controller.");
+    let fenced = |elected_at| {
+        let report = Bundle::default()
+            .broker(1, 5, "INFO Session establishment complete on server zk/192.0.2.1:2181, session id = 0x1a, negotiated timeout = 18000")
+            .broker(1, 6, &elected(1))
+            .line("zk/zookeeper.log", 100, "INFO Expiring session 0x1a, timeout of 18000ms exceeded")
+            .broker(2, elected_at, &elected(2))
+            .broker(1, 300, "INFO Registered broker 1 at path /brokers/ids/1 with addresses: PLAINTEXT://b1:9092")
+            .report();
+        periods(&report, State::Fenced)
+            .into_iter()
+            .map(|(node, start, end)| (node.to_owned(), start, end))
+            .collect::<Vec<_>>()
+    };
+    assert_eq!(fenced(101), [("broker-1".to_owned(), 100, Some(300))]);
+    assert_eq!(fenced(200), []);
+}

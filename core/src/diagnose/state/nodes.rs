@@ -3,7 +3,7 @@
 use foldhash::{HashMap, HashSet};
 
 use super::Stretch;
-use crate::cluster::{Cluster, NodeId, Signal};
+use crate::cluster::{Cluster, NodeId, Role, Signal};
 use crate::diagnose::lines::tagged_lines;
 use crate::name;
 use crate::report::State;
@@ -11,6 +11,8 @@ use crate::time::{MINUTE, Millis, SECOND};
 
 /// A JVM writes its GC log for a while before the broker in it logs anything.
 const JVM_START: Millis = 30 * SECOND;
+/// A new controller is elected this soon after the session of the old one has expired.
+const ELECTION: Millis = 10 * SECOND;
 /// A broker that has begun to exit can go on logging for this long.
 const LAST_WORDS: Millis = 5 * MINUTE;
 
@@ -25,6 +27,7 @@ enum Turn {
     Stopped,
     Started,
     HandedOver,
+    Expired,
     Fenced,
     Unfenced,
     Elected,
@@ -40,6 +43,8 @@ struct Replay<'c> {
     doubtful: HashMap<NodeId, Vec<usize>>,
     disproved: HashSet<usize>,
     controller: Option<NodeId>,
+    /// The last line in which ZooKeeper gave up on each.
+    expired: HashMap<NodeId, &'c Signal>,
 }
 
 pub(super) fn replay<'c>(cluster: &'c Cluster) -> Vec<NodePeriod<'c>> {
@@ -47,6 +52,7 @@ pub(super) fn replay<'c>(cluster: &'c Cluster) -> Vec<NodePeriod<'c>> {
         (name::NODE_DOWN, Turn::Stopped),
         (name::BROKER_STARTING, Turn::Started),
         (name::NODE_HANDED_OVER, Turn::HandedOver),
+        (name::NODE_SESSION_EXPIRED, Turn::Expired),
         (name::NODE_FENCED, Turn::Fenced),
         (name::NODE_UNFENCED, Turn::Unfenced),
         (name::CONTROLLER_ELECTED, Turn::Elected),
@@ -78,14 +84,22 @@ pub(super) fn replay<'c>(cluster: &'c Cluster) -> Vec<NodePeriod<'c>> {
                     replay.open.remove(&(node, State::Down));
                 }
             }
+            Turn::Expired => {
+                replay.expired.extend((cluster.nodes.role(line.writer) == Role::Zookeeper).then_some((node, line)));
+            }
             Turn::Fenced => replay.open(node, State::Fenced, line),
             Turn::Unfenced => {
                 [State::Fenced, State::Down].into_iter().for_each(|old| replay.close(node, old, line));
                 replay.doubtful.remove(&node);
+                replay.expired.remove(&node);
             }
             Turn::Elected => {
                 if let Some(former) = replay.controller.replace(node).filter(|&former| former != node) {
                     replay.close(former, State::Controller, line);
+                    // When it is the controller that drops out, nobody is there to log its loss.
+                    if let Some(expiry) = replay.expired.remove(&former).filter(|at| line.time - at.time <= ELECTION) {
+                        replay.open(former, State::Fenced, expiry);
+                    }
                 }
                 replay.open(node, State::Controller, line);
             }
