@@ -10,7 +10,7 @@ use crate::rule::About;
 use crate::time::{Millis, SECOND};
 
 /// A new JVM writes its GC log for some seconds before the broker in it logs its start.
-const JVM_START: Millis = 10 * SECOND;
+const START_LOGGED_WITHIN: Millis = 10 * SECOND;
 
 /// Its last heartbeat, one session timeout before it was fenced, or its last record if that is later. A quiet
 /// broker's last record alone can be minutes too early. `None` if it went on logging, as one does that is only cut
@@ -28,7 +28,8 @@ pub(super) fn before_fencing(cluster: &Cluster, fenced: &NodePeriod, finding: &E
         return Some(heartbeat);
     };
     let mut starts = lines_named(cluster, name::BROKER_STARTING);
-    let restart = starts.find(|line| line.writer == node && (heartbeat..noticed + JVM_START).contains(&line.time));
+    let restart =
+        starts.find(|line| line.writer == node && (heartbeat..noticed + START_LOGGED_WITHIN).contains(&line.time));
     let silent_since = match restart {
         Some(restart) => {
             let silences = own.silences(heartbeat..restart.time.min(noticed));

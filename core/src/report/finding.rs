@@ -36,7 +36,7 @@ pub struct Finding {
     pub recovered: Option<Time>,
     /// The values that its records name under `partition`, `topic`, `group` and `client`: at most 1,000 of each.
     pub subjects: BTreeMap<String, Vec<String>>,
-    /// A few of its lines, and at least one.
+    /// A few of its lines: at least one, unless a library caller asked for its incident only in outline.
     pub evidence: Vec<Evidence>,
 }
 

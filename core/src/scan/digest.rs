@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
+use serde::de::Error;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::{Kept, Share};
 use crate::input::{Problem, StreamName};
@@ -12,7 +13,7 @@ use crate::time::{DAY, DateForm, Stamp, is_dated};
 
 /// What a scan kept of its inputs. It can be serialized to pass between workers of the same build, and merged in
 /// any order.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default)]
 pub struct Digest {
     pub(crate) pieces: Vec<Piece>,
     pub(crate) kept: Kept,
@@ -30,9 +31,40 @@ impl Digest {
         self.problems.extend(other.problems);
     }
 
+    /// Whether each signal is in one piece and every index is in range, which the later steps rely on.
+    fn is_consistent(&self) -> bool {
+        let fits = |Piece { table, share, .. }: &Piece| {
+            let (table, quotes) = (self.tables.get(*table)?, self.kept.quotes.get(share.quotes.clone())?);
+            let signals = self.kept.signals.get(share.signals.clone())?;
+            self.kept.runs.get(share.runs.clone())?;
+            self.kept.gc.bytes.get(share.gc.clone())?;
+            let has_gists = signals.iter().all(|signal| (signal.gist as usize) < table.gists.len());
+            let has_quotes = signals.iter().all(|signal| (signal.quote as usize) < quotes.len());
+            Some(has_gists && has_quotes && quotes.iter().all(|(_, quote)| (quote.blank as usize) < table.blanks.len()))
+        };
+        let end = self.pieces.iter().try_fold(0, |end, piece| {
+            (piece.share.signals.start == end && fits(piece)?).then_some(piece.share.signals.end)
+        });
+        end == Some(self.kept.signals.len())
+    }
+
     pub(super) fn take_pieces(&mut self, other: &mut Self) {
         let whole = self.kept.append(&mut other.kept);
         self.pieces.extend(other.pieces.drain(..).map(|piece| Piece { share: piece.share.within(&whole), ..piece }));
+    }
+}
+
+impl Serialize for Digest {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        (&self.pieces, &self.kept, &self.tables, &self.problems).serialize(serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for Digest {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let (pieces, kept, tables, problems) = Deserialize::deserialize(deserializer)?;
+        let digest = Self { pieces, kept, tables, problems };
+        if digest.is_consistent() { Ok(digest) } else { Err(D::Error::custom("its parts do not fit together")) }
     }
 }
 
@@ -100,5 +132,31 @@ impl Piece {
             Some(_) if !is_dated(stamp.wall) => {}
             _ => *span = Some((stamp, stamp)),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Analyzer, Input, Options, RuleSet};
+
+    #[test]
+    fn a_digest_whose_indexes_are_out_of_range_does_not_open() {
+        let log = b"[2024-03-05 06:07:08,090] INFO [Partition a-0 broker=1] Shrinking ISR from 1,2 to 1";
+        let rules = RuleSet::load(&[]).unwrap();
+        let scan = |path| Analyzer::new(&rules, Options::default()).scan(vec![Input::from_bytes(path, log)]);
+        let opens_after = |damage: fn(&mut Digest)| {
+            let mut digest = scan("a");
+            digest.merge(scan("b"));
+            damage(&mut digest);
+            postcard::from_bytes::<Digest>(&postcard::to_stdvec(&digest).unwrap()).is_ok()
+        };
+        assert!(opens_after(|_| ()));
+        assert!(!opens_after(|digest| digest.tables.clear()));
+        assert!(!opens_after(|digest| digest.pieces.truncate(1)));
+        assert!(!opens_after(|digest| digest.kept.runs.clear()));
+        assert!(!opens_after(|digest| digest.kept.signals[0].gist = u32::MAX));
+        assert!(!opens_after(|digest| digest.kept.signals[0].quote = u32::MAX));
+        assert!(!opens_after(|digest| digest.kept.quotes[0].1.blank = u32::MAX));
     }
 }
