@@ -1,23 +1,18 @@
-//! What the logs at hand cannot show of an incident, and where they point when they do not show its cause.
+//! What the logs at hand cannot show of an incident.
 
 use std::collections::BTreeSet;
-use std::ops::Range;
 
 use super::episode::Episode;
 use super::incident::Incident;
-use super::lines::lines_named;
 use super::{ruled_out, values};
 use crate::cluster::{Cluster, NodeId, Role};
 use crate::name;
 use crate::rule::{Advice, When};
-use crate::time::{DAY, HOUR, MINUTE, Millis, SECOND, is_dated, span_in_words};
+use crate::time::{DAY, HOUR, MINUTE, Millis, is_dated};
 use crate::words::some_of;
 
 /// A running server logs something more often than this, so a file of that time is missing or it was not running.
 pub(super) const GAP: Millis = HOUR;
-const SHORTEST_TELLING_SILENCE: Millis = 4 * SECOND;
-/// A process that wakes or starts logs the first symptom this soon after its silence.
-const LOGGED_LATE: Millis = 15 * SECOND;
 const MOST_NAMES: usize = 4;
 
 pub(super) fn sentences(incident: &Incident, episodes: &[Episode]) -> Vec<String> {
@@ -57,7 +52,7 @@ fn assumed_settings(root: &Episode) -> Option<String> {
 }
 
 /// Whether a node's own logs reach the time of the incident.
-fn covers(cluster: &Cluster, node: NodeId, incident: &Incident) -> bool {
+pub(super) fn covers(cluster: &Cluster, node: NodeId, incident: &Incident) -> bool {
     let is_elsewhere = |(first, last): (Millis, Millis)| {
         let silence = cluster.presence(node).and_then(|own| own.silences(incident.start..incident.start + 1).next());
         let in_a_gap = silence.is_some_and(|gap| gap.end - gap.start >= GAP && gap.end > incident.end + MINUTE);
@@ -90,42 +85,4 @@ fn missing_logs(root: &Episode, incident: &Incident) -> Option<String> {
     let all: Vec<_> =
         std::iter::once(brokers.as_str()).chain(others.into_iter().flatten()).filter(|part| !part.is_empty()).collect();
     (!all.is_empty()).then(|| format!("No logs of that time from {}.", all.join(" or ")))
-}
-
-/// What the own logs of the node at the root say by their silence, or that they are missing.
-pub(super) fn suspect(incident: &Incident, root: &Episode) -> Option<String> {
-    let (cluster, node) = (root.scope.cluster, root.node?);
-    let name = cluster.nodes.known_name(node)?;
-    if !covers(cluster, node, incident) {
-        return Some(format!("{name}. The other logs point at it, but its own are missing for that time."));
-    }
-    let own = cluster.presence(node)?;
-    let silences = own.silences(root.first - LOGGED_LATE..root.first + 1);
-    let silence = silences.filter(|silence| silence.end - silence.start >= SHORTEST_TELLING_SILENCE).last()?;
-    let length = silence.end - silence.start;
-    let from = cluster.clock.time(silence.start).filter(|_| length < GAP)?;
-    let silent = format!("{name}. It logged nothing for {} from {}", span_in_words(length), from.time_of_day());
-
-    let logged = |id, window: Range<Millis>| {
-        lines_named(cluster, id).any(|line| line.writer == node && window.contains(&line.time))
-    };
-    if logged(name::NODE_DOWN, silence.start - LOGGED_LATE..silence.end) {
-        return None;
-    }
-    if logged(name::BROKER_STARTING, silence.end..silence.end + LOGGED_LATE) {
-        return Some(format!("{silent} and then started anew, so it died or was killed in that time."));
-    }
-    // Silence proves something only of a process that had not been as quiet for a good while.
-    let before = silence.start - 5 * length..silence.start - SECOND;
-    let usual = own.longest_silence(before.clone()).map_or(SECOND, |usual| usual.end - usual.start + SECOND);
-    if own.start().is_some_and(|start| start <= before.start) && 3 * usual <= length {
-        let usual = span_in_words(usual);
-        return Some(format!(
-            "{silent}, after a line at least every {usual}, and then went on: it or its host stood still."
-        ));
-    }
-    let is_reported_by_another = root.lines[0].writer != node && silence.contains(&root.first);
-    is_reported_by_another.then(|| {
-        format!("{silent}, not even an error. That fits a frozen process or host, but it logs too seldom to prove it.")
-    })
 }

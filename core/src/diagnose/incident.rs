@@ -177,7 +177,8 @@ fn status(serious: &[usize], episodes: &[Episode], links: &Links) -> Status {
 pub(super) fn rank(incidents: &mut [Incident], episodes: &[Episode], around: Option<Millis>) {
     incidents.sort_by_cached_key(|incident| {
         let serious = incident.members.iter().map(|&member| &episodes[member]).filter(|episode| episode.is_serious());
-        let spread = serious.map(|episode| episode.kind).collect::<BTreeSet<_>>().len();
+        let spread =
+            serious.chain([&episodes[incident.root]]).map(|episode| episode.kind).collect::<BTreeSet<_>>().len();
         let is_explained = incident.confidence != Confidence::Unknown;
         Reverse((incident.severity, incident.status == Status::Ongoing, spread, is_explained, incident.start))
     });

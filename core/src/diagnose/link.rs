@@ -12,7 +12,10 @@ use crate::cluster::{Cluster, NodeId};
 use crate::name;
 use crate::report::Severity;
 use crate::rule::Cause;
-use crate::time::{Millis, NO_TIME, is_dated};
+use crate::time::{DAY, Millis, NO_TIME, SECOND, is_dated};
+
+/// A recovery that one machine logs can seem this much earlier than the restart that another does.
+const SKEW: Millis = 2 * SECOND;
 
 #[derive(Clone, Copy)]
 pub(super) struct Link<'c> {
@@ -130,7 +133,9 @@ impl<'a, 'c> Search<'a, 'c> {
 
     fn near<'s>(&self, spans: &'s [Span]) -> impl Iterator<Item = &'s Span> + use<'s> {
         let (first, within) = (self.effect.first, self.within);
-        let not_later = &spans[..spans.partition_point(|span| span.start <= self.effect.last + self.before)];
+        let outage_end = if self.by.same_outage { self.effect.end() + SKEW } else { self.effect.last };
+        let latest = outage_end.max(self.effect.last + self.before);
+        let not_later = &spans[..spans.partition_point(|span| span.start <= latest)];
         not_later.iter().rev().take_while(move |span| span.latest_end + within >= first)
     }
 
@@ -155,6 +160,7 @@ impl<'a, 'c> Search<'a, 'c> {
                 long.filter_map(|line| self.distance(line.start(), line.time)).min()
             }
             (Some(least), None) if end - cause.start < least => return Err(Misfit::TooShort(least)),
+            _ if by.same_outage => self.distance_in_one_outage(cause, end),
             _ => self.distance(cause.start, end),
         };
         let distance = distance.ok_or(untimely)?;
@@ -177,6 +183,16 @@ impl<'a, 'c> Search<'a, 'c> {
         let to = lines.partition_point(|line| line.time <= end + self.within);
         let onset = lines.get(from).filter(|_| from < to && (from == 0 || 2 * (to - from) > lines.len()))?.time;
         Some((start - onset).max(onset - end).max(0))
+    }
+
+    /// A death shows at the next start, however much later that is, but not at the start after that. So where the
+    /// earlier of the two has a recovery, the later one must lead up to it.
+    fn distance_in_one_outage(&self, cause: &Episode, end: Millis) -> Option<Millis> {
+        let (earlier, later) =
+            if cause.first <= self.effect.first { (cause, self.effect) } else { (self.effect, cause) };
+        let Some(recovery) = earlier.recovery else { return self.distance(cause.start, end) };
+        let leads_up_to_it = (later.first - SKEW..=later.end() + self.within).contains(&recovery.time);
+        (leads_up_to_it && later.first - earlier.last <= DAY).then(|| (recovery.time - later.end()).abs())
     }
 
     /// `None` if the two differ, else whether both are known to agree.

@@ -22,6 +22,7 @@ mod selection;
 mod series;
 mod state;
 mod story;
+mod suspect;
 mod unexplained;
 mod values;
 

@@ -6,7 +6,7 @@ use super::episode::Episode;
 use super::incident::Incident;
 use super::link::{Links, ancestry};
 use super::state::States;
-use super::{blind_spots, finding_id, impact, ruled_out, values};
+use super::{blind_spots, finding_id, impact, ruled_out, suspect, values};
 use crate::cluster::{Cluster, Signal};
 use crate::name;
 use crate::report::{self, Confidence, Evidence, Finding, Status};
@@ -105,7 +105,7 @@ pub(super) fn incident<'c>(
         timeline: timeline(cluster, incident, episodes, links),
         advice: advice(incident, episodes),
         look_next: look_next.map(|template| text(template, root)),
-        suspect: states.filter(|_| is_unknown).and_then(|_| blind_spots::suspect(incident, root)),
+        suspect: states.filter(|_| is_unknown).and_then(|states| suspect::sentence(states, incident, root)),
         impact: states.map(|states| impact::sentences(states, incident, episodes)).unwrap_or_default(),
         not_the_cause: states.map(|_| ruled_out::sentences(incident, episodes)).unwrap_or_default(),
         not_seen: states.map(|_| blind_spots::sentences(incident, episodes)).unwrap_or_default(),

@@ -173,6 +173,8 @@ pub(crate) struct Cause {
     pub before: Amount,
     pub lasting: Option<Amount>,
     #[serde(default)]
+    pub same_outage: bool,
+    #[serde(default)]
     pub at_least: Severity,
     #[serde(default)]
     pub excuses: bool,

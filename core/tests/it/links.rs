@@ -190,3 +190,62 @@ fn a_fenced_leader_that_drops_its_followers_is_the_cause_but_another_broker_is_n
     };
     assert_eq!([1, 2].map(is_linked), [true, false]);
 }
+
+const RECOVERING: &str = "INFO Recovering 52 logs from /data since no clean shutdown file was found";
+const VANISHED: &str = "INFO [Controller id=2] Broker failure callback for 1";
+const REGISTERED: &str = "INFO Registered broker 1 at path /brokers/ids/1 with addresses: PLAINTEXT://b1:9092";
+const STARTED: &str = "INFO [KafkaServer id=1] started (kafka.server.KafkaServer)";
+const NO_LEADER: &str = "ERROR [Controller id=2 epoch=8] Controller 2 epoch 8 failed to change state for partition \
+                         orders-3 from OfflinePartition to OnlinePartition";
+const LED: &str = "INFO [Controller id=2 epoch=8] Changed partition orders-3 from OfflinePartition to OnlinePartition \
+                   with state LeaderAndIsr(leader=1, leaderEpoch=6, isr=List(1), zkVersion=9)";
+
+fn with_unclean_restart(bundle: Bundle, second: u32) -> Bundle {
+    bundle.broker(1, second, RECOVERING).broker(1, second + 4, REGISTERED).broker(1, second + 5, STARTED)
+}
+
+#[test]
+fn a_death_explains_the_next_start_however_late_but_not_the_one_after() {
+    let failed = || Bundle::default().broker(1, 100, "ERROR Shutdown broker because all log dirs in /data have failed");
+    let is_linked = |bundle: Bundle| links(&bundle.report()).contains(&("log-dir-offline", "broker-unclean-restart"));
+    assert!(is_linked(with_unclean_restart(failed(), 20_000)));
+    assert!(!is_linked(with_unclean_restart(failed().broker(1, 130, STARTED), 900)));
+}
+
+#[test]
+fn an_unclean_restart_explains_the_absence_that_it_ends_but_not_an_earlier_one() {
+    let vanished = || Bundle::default().broker(2, 100, VANISHED);
+    let is_linked = |bundle: Bundle| links(&bundle.report()).contains(&("broker-unclean-restart", "broker-vanished"));
+    assert!(is_linked(with_unclean_restart(vanished(), 20_000)));
+    assert!(!is_linked(with_unclean_restart(vanished().broker(1, 130, REGISTERED), 400)));
+}
+
+#[test]
+fn a_long_outage_is_tied_to_the_restart_that_ends_it() {
+    let is_linked = |restart| {
+        let outage = Bundle::default().broker(2, 100, NO_LEADER).broker(2, 3005, LED);
+        links(&with_unclean_restart(outage, restart).report())
+            .contains(&("broker-unclean-restart", "partition-offline"))
+    };
+    assert_eq!([1500, 3000, 3200].map(is_linked), [false, true, false]);
+}
+
+#[test]
+fn the_suspect_for_a_partition_without_a_leader_is_its_last_replica_in_sync() {
+    let state = "INFO [Controller id=2 epoch=8] Partition orders-3 state changed to (Leader:-1,ISR:7,LeaderEpoch:5,\
+                 ZkVersion:9,ControllerEpoch:8) after removing replica 7 from the ISR";
+    let suspect = |bundle: Bundle| bundle.broker(2, 100, NO_LEADER).report().incidents[0].suspect.clone();
+    assert!(suspect(Bundle::default().broker(2, 99, state)).is_some_and(|it| it.starts_with("broker-7. It was")));
+    assert_eq!(suspect(Bundle::default()), None);
+}
+
+#[test]
+fn a_silence_that_begins_after_the_incident_does_not_date_the_death() {
+    let suspect = |last_record| {
+        let bundle = Bundle::default().broker(2, 100, VANISHED).broker(1, last_record, "INFO busy");
+        let bundle = bundle.broker(1, 998, "INFO starting (kafka.server.KafkaServer)");
+        with_unclean_restart(bundle, 1000).report().incidents[0].suspect.clone()
+    };
+    assert!(suspect(90).is_some_and(|suspect| suspect.contains("died or was killed in that time")));
+    assert_eq!(suspect(700), None);
+}

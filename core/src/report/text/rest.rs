@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use indexmap::IndexMap;
 
-use super::words::{count, not_shown, number, period, severity_style, some_of, status};
+use super::words::{self, count, not_shown, number, period, severity_style, some_of, status};
 use super::{Page, Writer};
 use crate::report::{Confidence, Incident};
 use crate::time::span_in_words;
@@ -65,11 +65,15 @@ impl Writer<'_> {
         self.page.heading("ROUTINE OR BRIEF", "");
         for (rule, findings) in by_rule.iter().take(MOST) {
             let text = match findings.as_slice() {
-                [only] => format!("{rule}: {}", only.summary),
-                _ => format!("{rule}: {}, {}", self.title_of(rule), count(findings.len(), "time")),
+                [only] => only.summary.clone(),
+                _ => format!("{}, {}", self.title_of(rule), count(findings.len(), "time")),
             };
             let place = findings[0].evidence.first().map(|line| self.folder.place(&line.path, line.line));
-            self.page.paragraph((Page::PLAIN, "  "), (Page::PLAIN, &text), &place.unwrap_or_default());
+            self.page.paragraph(
+                (Page::PLAIN, &format!("  {rule}: ")),
+                (Page::PLAIN, &text),
+                &place.unwrap_or_default(),
+            );
         }
         if by_rule.len() > MOST {
             self.page.indented(2, Page::DIM, &format!("and {} more", by_rule.len() - MOST));
@@ -94,11 +98,7 @@ impl Writer<'_> {
         if unexplained.kinds == 0 {
             return;
         }
-        let (errors, warnings) = (count(unexplained.errors, "error"), count(unexplained.warnings, "warning"));
-        self.page.heading(
-            "UNEXPLAINED",
-            &format!("{errors} and {warnings} that no rule knows, of {}", count(unexplained.kinds, "kind")),
-        );
+        self.page.heading("UNEXPLAINED", &words::unexplained(unexplained));
         for kind in unexplained.top.iter().take(if self.is_brief { BRIEF_UNEXPLAINED } else { usize::MAX }) {
             let lead = format!("  {:>5} {:5} ", format!("x{}", number(kind.count)), kind.level.to_uppercase());
             self.page.row(

@@ -2,7 +2,7 @@
 
 use anstyle::{AnsiColor, Style};
 
-use crate::report::{Report, Severity, SourceKind, Status, Time};
+use crate::report::{Report, Severity, SourceKind, Status, Time, Unexplained};
 use crate::time::span_in_words;
 pub(crate) use crate::words::{count, number, some_of};
 
@@ -88,6 +88,13 @@ impl NoIncident {
             (_, warnings) => Self::Unexplained(count(warnings, "warning")),
         }
     }
+}
+
+/// `2 errors and 9 warnings that no rule knows, of 3 kinds`, without a level that has none.
+pub fn unexplained(all: &Unexplained) -> String {
+    let levels = [(all.errors, "error"), (all.warnings, "warning")].into_iter().filter(|&(records, _)| records > 0);
+    let levels: Vec<_> = levels.map(|(records, level)| count(records, level)).collect();
+    format!("{} that no rule knows, of {}", levels.join(" and "), count(all.kinds, "kind"))
 }
 
 /// `(12 more not shown)`, or nothing.

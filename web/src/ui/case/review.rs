@@ -1,6 +1,6 @@
 //! What is worth a look apart from the incidents: risky settings, and errors that no rule knows.
 
-use ksleuth_core::report::words::{count, number, period, some_of};
+use ksleuth_core::report::words::{self, number, period, some_of};
 use ksleuth_core::report::{Report, RiskySetting, UnexplainedKind};
 use yew::prelude::*;
 
@@ -67,8 +67,7 @@ pub(super) fn unexplained(case: &Case) -> Html {
     html! {
         <>
             <p class="muted">
-                {count(all.errors, "error")}{" and "}{count(all.warnings, "warning")}{" that no rule knows, of "}
-                {count(all.kinds, "kind")}{". Those that began near an incident come first."}
+                {words::unexplained(all)}{". Those that began near an incident come first."}
                 if all.kinds > all.top.len() { {" The first "}{all.top.len()}{" are listed."} }
             </p>
             {table(">Count|Level|Message|When", all.top.iter().map(row))}
