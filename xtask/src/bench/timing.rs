@@ -39,6 +39,8 @@ pub(super) struct Rounds(Vec<Vec<Run>>);
 
 /// Each command comes with how many copies of it run at once. A first round warms the cache.
 pub(super) fn in_turn<const N: usize>(commands: [(&[&str], usize); N], times: usize) -> anyhow::Result<Rounds> {
+    // On Linux a child's peak starts at that of its parent, which may just have built a large input. This resets it.
+    let _ = std::fs::write("/proc/self/clear_refs", "5");
     let round = || commands.iter().map(|&(command, copies)| at_once(command, copies)).collect::<anyhow::Result<_>>();
     round()?;
     Ok(Rounds((0..times).map(|_| round()).collect::<anyhow::Result<_>>()?))
