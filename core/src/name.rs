@@ -64,6 +64,7 @@ pub(crate) const NODE_FENCED: &str = "node-fenced";
 pub(crate) const NODE_SESSION_EXPIRED: &str = "node-session-expired";
 pub(crate) const NODE_UNFENCED: &str = "node-unfenced";
 pub(crate) const CONTROLLER_ELECTED: &str = "controller-elected";
+pub(crate) const QUORUM_LOST: &str = "quorum-lost";
 pub(crate) const PARTITION_STATE: &str = "partition-state";
 pub(crate) const PARTITION_LEADERLESS: &str = "partition-leaderless";
 pub(crate) const ISR_CHANGE_REFUSED: &str = "isr-change-refused";

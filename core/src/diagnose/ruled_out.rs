@@ -110,7 +110,8 @@ fn routine_alarms(cluster: &Cluster, incident: &Incident) -> Option<String> {
     let example = &routine.next()?[0];
     let (_, text) = cluster.logs.quote(example);
     let strings = &cluster.rules.wordings(example.kind).get(usize::from(example.wording))?.contains;
-    let words = strings.iter().find(|string| text.contains(string.as_str()))?.trim_matches([' ', ',', '.']);
+    let words = strings.iter().find(|string| text.contains(string.as_str()))?;
+    let words = words.trim_end_matches("0x").trim_matches([' ', ',', '.']);
     let records = 1 + routine.count();
     (records >= NOTICEABLE).then(|| format!("Routine: {}, such as \"{words}\".", count(records, "WARN or ERROR line")))
 }

@@ -4,12 +4,14 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 
 use foldhash::HashSet;
+use itertools::Itertools;
 
 use super::blind_spots::{GAP, covers};
 use super::episode::Episode;
 use super::incident::Incident;
 use super::lines::lines_named;
 use super::state::{Standing, States};
+use crate::cluster::Role;
 use crate::name;
 use crate::time::{Millis, SECOND, span_in_words};
 use crate::words::some_of;
@@ -20,7 +22,36 @@ const LOGGED_LATE: Millis = 15 * SECOND;
 const MOST_NAMES: usize = 4;
 
 pub(super) fn sentence(states: &States, incident: &Incident, root: &Episode) -> Option<String> {
-    if root.node.is_some() { by_silence(incident, root) } else { last_in_sync(states, root) }
+    match root.node {
+        Some(_) => by_silence(incident, root),
+        None => silent_members(incident, root).or_else(|| last_in_sync(states, root)),
+    }
+}
+
+/// A running member of a quorum that has no leader keeps logging its attempts to elect one.
+fn silent_members(incident: &Incident, root: &Episode) -> Option<String> {
+    let (cluster, nodes) = (root.scope.cluster, &root.scope.cluster.nodes);
+    let wordings = cluster.rules.wordings(cluster.rules.kind(name::QUORUM_LOST)?);
+    let length = root.last - root.first;
+    if length < SHORTEST_TELLING_SILENCE || !wordings.iter().any(|wording| wording.event.contains(&root.rule.id)) {
+        return None;
+    }
+    let role = nodes.role(root.lines[0].writer);
+    let has_dedicated = role == Role::Broker && nodes.all().any(|node| nodes.is_dedicated_controller(node));
+    let is_member = |node| nodes.role(node) == role && nodes.is_dedicated_controller(node) == has_dedicated;
+    // A member that is cut off logs for a moment longer, and one that wakes logs before the others notice.
+    let middle = root.first + length / 4..root.last - length / 4;
+    let is_silent = |node| {
+        let has_ended = cluster.span_of_node(node).is_some_and(|(_, last)| last <= middle.start);
+        let silence = cluster.presence(node).and_then(|own| own.longest_silence(middle.clone()));
+        has_ended || silence.is_some_and(|silence| silence.start <= middle.start && silence.end >= middle.end)
+    };
+    let silent = nodes.all().filter(|&node| is_member(node) && covers(cluster, node, incident) && is_silent(node));
+    let names: Vec<_> = silent.filter_map(|node| nodes.known_name(node)).sorted().collect();
+    let they = if names.len() == 1 { "It" } else { "They" };
+    (role != Role::Client && !names.is_empty()).then(|| {
+        format!("{}. {they} logged nothing while the others looked for a leader.", some_of(&names, MOST_NAMES))
+    })
 }
 
 /// The brokers that the root's partitions were waiting for while they had no leader.

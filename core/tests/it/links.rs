@@ -4,9 +4,9 @@ use ksleuth_core::report::{Confidence, Status};
 use ksleuth_core::{Analyzer, Input, Options};
 
 use crate::compose::{Bundle, links, root, rules};
+use crate::lines::{FENCED, NO_LEADER, REGISTERED, STARTED, VANISHED, with_unclean_restart};
 
 const EXPIRED: &str = "INFO [ZooKeeperClient Kafka server] Session expired. (kafka.zookeeper.ZooKeeperClient)";
-const FENCED: &str = "INFO [QuorumController id=9] Fencing broker 1 because its session has timed out.";
 const SHRINK: &str = "INFO [Partition orders-3 broker=2] Shrinking ISR from 2,1 to 2 (kafka.cluster.Partition)";
 const DISK_FULL: &str = "ERROR Error while appending records to orders-3 in dir /data (kafka.server.LogDirFailureChannel)\n\
                          java.io.IOException: No space left on device";
@@ -142,22 +142,6 @@ fn an_election_that_settled_is_no_part_of_a_later_outage() {
 }
 
 #[test]
-fn silence_is_evidence_only_of_a_process_that_logged_regularly() {
-    let suspect = |every: usize| {
-        let seconds = (1..980).step_by(every).chain([1010]);
-        let bundle = seconds.fold(Bundle::default(), |bundle, second| bundle.broker(1, second, "INFO busy"));
-        bundle.broker(9, 1000, FENCED).report().incidents[0].suspect.clone().unwrap_or_default()
-    };
-    assert!(suspect(2).contains("it or its host stood still"), "{}", suspect(2));
-    assert!(suspect(120).contains("too seldom to prove it"), "{}", suspect(120));
-
-    let without_its_logs = Bundle::default().broker(9, 1000, FENCED).report();
-    let incident = &without_its_logs.incidents[0];
-    assert!(incident.suspect.as_ref().is_some_and(|suspect| suspect.contains("its own are missing")));
-    assert!(incident.not_seen[0].contains("broker-1"));
-}
-
-#[test]
 fn an_applications_local_stamps_and_its_librarys_utc_ones_are_one_clock() {
     let exceeded = "Application maximum poll interval (6000ms) exceeded by 206ms";
     let lines = [0, 9, 18].map(|second| {
@@ -191,18 +175,8 @@ fn a_fenced_leader_that_drops_its_followers_is_the_cause_but_another_broker_is_n
     assert_eq!([1, 2].map(is_linked), [true, false]);
 }
 
-const RECOVERING: &str = "INFO Recovering 52 logs from /data since no clean shutdown file was found";
-const VANISHED: &str = "INFO [Controller id=2] Broker failure callback for 1";
-const REGISTERED: &str = "INFO Registered broker 1 at path /brokers/ids/1 with addresses: PLAINTEXT://b1:9092";
-const STARTED: &str = "INFO [KafkaServer id=1] started (kafka.server.KafkaServer)";
-const NO_LEADER: &str = "ERROR [Controller id=2 epoch=8] Controller 2 epoch 8 failed to change state for partition \
-                         orders-3 from OfflinePartition to OnlinePartition";
 const LED: &str = "INFO [Controller id=2 epoch=8] Changed partition orders-3 from OfflinePartition to OnlinePartition \
                    with state LeaderAndIsr(leader=1, leaderEpoch=6, isr=List(1), zkVersion=9)";
-
-fn with_unclean_restart(bundle: Bundle, second: u32) -> Bundle {
-    bundle.broker(1, second, RECOVERING).broker(1, second + 4, REGISTERED).broker(1, second + 5, STARTED)
-}
 
 #[test]
 fn a_death_explains_the_next_start_however_late_but_not_the_one_after() {
@@ -228,24 +202,4 @@ fn a_long_outage_is_tied_to_the_restart_that_ends_it() {
             .contains(&("broker-unclean-restart", "partition-offline"))
     };
     assert_eq!([1500, 3000, 3200].map(is_linked), [false, true, false]);
-}
-
-#[test]
-fn the_suspect_for_a_partition_without_a_leader_is_its_last_replica_in_sync() {
-    let state = "INFO [Controller id=2 epoch=8] Partition orders-3 state changed to (Leader:-1,ISR:7,LeaderEpoch:5,\
-                 ZkVersion:9,ControllerEpoch:8) after removing replica 7 from the ISR";
-    let suspect = |bundle: Bundle| bundle.broker(2, 100, NO_LEADER).report().incidents[0].suspect.clone();
-    assert!(suspect(Bundle::default().broker(2, 99, state)).is_some_and(|it| it.starts_with("broker-7. It was")));
-    assert_eq!(suspect(Bundle::default()), None);
-}
-
-#[test]
-fn a_silence_that_begins_after_the_incident_does_not_date_the_death() {
-    let suspect = |last_record| {
-        let bundle = Bundle::default().broker(2, 100, VANISHED).broker(1, last_record, "INFO busy");
-        let bundle = bundle.broker(1, 998, "INFO starting (kafka.server.KafkaServer)");
-        with_unclean_restart(bundle, 1000).report().incidents[0].suspect.clone()
-    };
-    assert!(suspect(90).is_some_and(|suspect| suspect.contains("died or was killed in that time")));
-    assert_eq!(suspect(700), None);
 }

@@ -5,6 +5,7 @@
 mod compose;
 mod first_screen;
 mod inputs;
+mod lines;
 mod links;
 mod pictures;
 mod rule_files;
@@ -13,3 +14,4 @@ mod rule_reference;
 mod samples;
 mod settings_review;
 mod state;
+mod suspects;

@@ -4,7 +4,8 @@ use std::borrow::Cow;
 use std::fmt::Write;
 
 use anstyle::Style;
-use textwrap::core::display_width;
+use itertools::Itertools;
+use textwrap::core::{Word, display_width};
 
 use super::TextStyle;
 
@@ -24,6 +25,20 @@ pub fn printable(text: &str) -> Cow<'_, str> {
         }
     }
     Cow::Owned(out)
+}
+
+/// Splits at spaces, but not at the one in `3.8 s`.
+fn words_with_their_units(line: &str) -> Box<dyn Iterator<Item = Word<'_>> + '_> {
+    let is_unit = |before: &str, rest: &str| {
+        let word = rest.split(|c: char| !c.is_alphanumeric()).next().unwrap_or_default();
+        before.trim_end().ends_with(|c: char| c.is_ascii_digit()) && ["ms", "s", "min", "h", "MB"].contains(&word)
+    };
+    let starts = line.match_indices(' ').map(|(space, _)| space + 1).filter(move |&start| {
+        let (before, rest) = line.split_at(start);
+        !(rest.is_empty() || rest.starts_with(' ') || is_unit(before, rest))
+    });
+    let bounds = std::iter::once(0).chain(starts).chain([line.len()]);
+    Box::new(bounds.tuple_windows().map(|(start, end)| Word::from(&line[start..end])))
 }
 
 pub(crate) struct Page {
@@ -78,6 +93,7 @@ impl Page {
         let (text, first_indent) = (printable(text), " ".repeat(lead_width));
         let options = textwrap::Options::new(self.width).initial_indent(&first_indent).subsequent_indent(&indent);
         let options = options.break_words(false).word_splitter(textwrap::WordSplitter::NoHyphenation);
+        let options = options.word_separator(textwrap::WordSeparator::Custom(words_with_their_units));
         let mut column = lead_width;
         self.push(lead.0, lead.1);
         for (number, line) in textwrap::wrap(&text, options).iter().enumerate() {
@@ -112,5 +128,16 @@ impl Page {
         }
         let gap = " ".repeat(if tail.is_empty() { 0 } else { room.saturating_sub(display_width(&text)) + 2 });
         self.line(&[lead, (style, &text), (Self::PLAIN, &gap), (Self::DIM, tail)]);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::words_with_their_units;
+
+    #[test]
+    fn a_number_keeps_its_unit_but_no_other_word() {
+        let words: Vec<_> = words_with_their_units("for  3.8 s, then 2 more in 5 min.").map(|word| word.word).collect();
+        assert_eq!(words, ["for", "3.8 s,", "then", "2", "more", "in", "5 min."]);
     }
 }
