@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use jiff::civil::Weekday;
+use rayon::prelude::*;
 
 use super::Logs;
 use super::offsets::Offsets;
@@ -21,7 +22,7 @@ pub(super) fn shown_by_stamps(logs: &Logs) -> Offsets {
     let runs =
         || logs.sources.iter().flat_map(|source| source.runs(&logs.raw)).filter(|run| run.start().offset.is_none());
     let back =
-        logs.sources.iter().flat_map(|source| steps_back(source, &logs.raw)).map(|run| hour_of(run.start().wall));
+        logs.sources.par_iter().flat_map(|source| steps_back(source, &logs.raw)).map(|run| hour_of(run.start().wall));
     let mut changes: BTreeSet<_> = back.filter(|&hour| is_usual_change(hour, false)).map(|hour| (hour, -60)).collect();
 
     let just_before = runs().filter(|run| is_sunday_night(end(run)) && (-end(run)).rem_euclid(HOUR) <= BUSY);
@@ -54,11 +55,11 @@ pub(super) fn resolve_repeated_hours(logs: &mut Logs, placements: &[Placement]) 
     if turns.iter().all(Option::is_none) {
         return;
     }
-    for signal in &mut logs.raw.signals {
+    logs.raw.signals.par_iter_mut().for_each(|signal| {
         if let Some(turns) = &turns[logs.gists[signal.gist as usize].source as usize] {
             signal.stamp = turns.resolve(signal.stamp.into(), signal.line).into();
         }
-    }
+    });
     for (source, turns) in logs.sources.iter_mut().zip(&turns) {
         let Some(turns) = turns else { continue };
         source.move_runs(&mut logs.raw, |run| turns.resolve(run.start(), run.line));
@@ -105,7 +106,7 @@ impl<'a> Turns<'a> {
 }
 
 /// The runs that start earlier than the one before them ended, within one hour of the clock.
-fn steps_back<'a>(source: &'a Source, raw: &'a Kept) -> impl Iterator<Item = &'a Run> {
+fn steps_back<'a>(source: &'a Source, raw: &'a Kept) -> impl ParallelIterator<Item = &'a Run> {
     source.neighbouring_runs(raw).filter_map(|(earlier, later)| {
         let (from, Stamp { wall: to, offset, .. }) = (end(earlier) - 1, later.start());
         (from - to > DISORDER && offset.is_none() && hour_of(from) == hour_of(to)).then_some(later)

@@ -1,6 +1,10 @@
 //! One log: a file, or one stream of a file that holds several.
 
+use std::ops::Range;
 use std::sync::Arc;
+
+use itertools::Itertools;
+use rayon::prelude::*;
 
 use super::NodeId;
 use crate::input::StreamName;
@@ -65,19 +69,19 @@ impl Source {
     }
 
     pub(super) fn runs<'a>(&'a self, raw: &'a Kept) -> impl DoubleEndedIterator<Item = &'a Run> {
-        let all = self.shares.iter().flat_map(|share| &raw.runs[share.runs.clone()]);
-        all.filter(|run| is_dated(run.start().wall))
+        dated_runs(&self.shares, raw)
     }
 
     /// Each run with the next.
-    pub(super) fn neighbouring_runs<'a>(&'a self, raw: &'a Kept) -> impl Iterator<Item = (&'a Run, &'a Run)> {
-        self.runs(raw).zip(self.runs(raw).skip(1))
+    pub(super) fn neighbouring_runs<'a>(&'a self, raw: &'a Kept) -> impl ParallelIterator<Item = (&'a Run, &'a Run)> {
+        (0..self.shares.len()).into_par_iter().flat_map_iter(|share| {
+            dated_runs(&self.shares[share..=share], raw).zip(dated_runs(&self.shares[share..], raw).skip(1))
+        })
     }
 
-    pub(super) fn move_runs(&self, raw: &mut Kept, new_start: impl Fn(&Run) -> Stamp) {
-        for share in &self.shares {
-            raw.runs[share.runs.clone()].iter_mut().for_each(|run| run.move_to(new_start(run)));
-        }
+    pub(super) fn move_runs(&self, raw: &mut Kept, new_start: impl Fn(&Run) -> Stamp + Sync) {
+        let own = parts(&mut raw.runs, self.shares.iter().map(|share| share.runs.clone()));
+        own.into_par_iter().flatten_iter().for_each(|run| run.move_to(new_start(run)));
     }
 
     /// Each with its position in `raw.gc`.
@@ -86,7 +90,7 @@ impl Source {
     }
 
     /// Changes the stamps of its runs and its GC lines.
-    pub(super) fn restamp(&self, raw: &mut Kept, change: impl Fn(Stamp) -> Stamp) {
+    pub(super) fn restamp(&self, raw: &mut Kept, change: impl Fn(Stamp) -> Stamp + Sync) {
         self.move_runs(raw, |run| change(run.start()));
         self.shares.iter().for_each(|share| raw.gc.restamp(share.gc.clone(), &change));
     }
@@ -94,4 +98,19 @@ impl Source {
     pub(super) fn file_line(&self, line: u32) -> u32 {
         self.file_lines.binary_search_by_key(&line, |pair| pair.0).map_or(line, |at| self.file_lines[at].1)
     }
+}
+
+fn dated_runs<'a>(shares: &'a [Share], raw: &'a Kept) -> impl DoubleEndedIterator<Item = &'a Run> {
+    shares.iter().flat_map(|share| &raw.runs[share.runs.clone()]).filter(|run| is_dated(run.start().wall))
+}
+
+/// The parts of a list at these ranges, in the list's order. One that overlaps another is left out.
+fn parts<T>(mut list: &mut [T], ranges: impl Iterator<Item = Range<usize>>) -> Vec<&mut [T]> {
+    let mut passed = 0;
+    let part = |range: Range<usize>| {
+        list.split_off_mut(..range.start.checked_sub(passed)?)?;
+        passed = range.end;
+        list.split_off_mut(..range.len())
+    };
+    ranges.filter(|range| !range.is_empty()).sorted_by_key(|range| range.start).filter_map(part).collect()
 }
