@@ -1,11 +1,14 @@
 //! Buffers that are reused, as clearing a new one costs more than reading a small file into it.
 
+use std::collections::VecDeque;
 use std::io::{self, BufRead, Read};
 use std::ops::Deref;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 const MOST_SPARES: usize = 64;
 const LARGEST_SPARE: usize = 2 << 20;
+/// Together, several times what a core's own cache holds.
+const RESTING: usize = 16;
 
 fn spares() -> MutexGuard<'static, Vec<Vec<u8>>> {
     static SPARES: Mutex<Vec<Vec<u8>>> = Mutex::new(Vec::new());
@@ -21,6 +24,17 @@ pub(crate) struct Buffer {
 impl Buffer {
     pub(super) fn new() -> Self {
         Self { room: spares().pop().unwrap_or_default(), length: 0 }
+    }
+
+    /// For a buffer that one thread filled and another has read. Filling it again while it is still in that core's
+    /// cache can take several times as long.
+    pub(crate) fn reuse_later(self) {
+        static QUEUE: Mutex<VecDeque<Buffer>> = Mutex::new(VecDeque::new());
+        let mut queue = QUEUE.lock().unwrap_or_else(PoisonError::into_inner);
+        queue.extend((self.room.len() <= LARGEST_SPARE).then_some(self));
+        if queue.len() > RESTING {
+            queue.pop_front();
+        }
     }
 
     fn room_for(&mut self, more: usize) -> &mut [u8] {

@@ -64,10 +64,10 @@ struct Shared<'a> {
 }
 
 impl Shared<'_> {
-    fn scan(&self, chunk: Chunk) {
+    fn scan(&self, chunk: &Chunk) {
         let thread = rayon::current_thread_index().unwrap_or(0) % self.workers.len();
         let Worker { memo, unsent } = &mut *self.workers[thread].lock().unwrap_or_else(PoisonError::into_inner);
-        let piece = piece::scan(memo, &chunk);
+        let piece = piece::scan(memo, chunk);
         unsent.pieces.push(Piece { table: thread, share: unsent.kept.append(&mut memo.kept), ..piece });
         if let Ok(mut digest) = self.digest.try_lock() {
             digest.take_pieces(unsent);
@@ -86,12 +86,16 @@ impl Sink for Dispatcher<'_, '_, '_> {
     fn chunk(&mut self, chunk: Chunk) {
         let shared = self.shared;
         if shared.waiting.load(Ordering::Relaxed) >= CHUNKS_AHEAD * (rayon::current_num_threads() - 1) {
-            return shared.scan(chunk);
+            return shared.scan(&chunk);
         }
         shared.waiting.fetch_add(1, Ordering::Relaxed);
+        let reader = rayon::current_thread_index();
         self.scope.spawn(move |_| {
             shared.waiting.fetch_sub(1, Ordering::Relaxed);
-            shared.scan(chunk);
+            shared.scan(&chunk);
+            if rayon::current_thread_index() != reader {
+                chunk.text.reuse_later();
+            }
         });
     }
 
