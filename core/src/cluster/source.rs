@@ -114,3 +114,20 @@ fn parts<T>(mut list: &mut [T], ranges: impl Iterator<Item = Range<usize>>) -> V
     };
     ranges.filter(|range| !range.is_empty()).sorted_by_key(|range| range.start).filter_map(part).collect()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::parts;
+
+    #[test]
+    fn parts_come_in_the_order_of_the_list() {
+        let mut list = [0, 1, 2, 3, 4, 5, 6];
+        assert_eq!(parts(&mut list, [5..7, 1..1, 0..2, 2..3].into_iter()), [&[0, 1][..], &[2], &[5, 6]]);
+    }
+
+    #[test]
+    fn a_part_that_overlaps_or_runs_past_the_end_is_left_out() {
+        let mut list = [0, 1, 2, 3, 4, 5, 6];
+        assert_eq!(parts(&mut list, [0..3, 2..4, 4..5, 6..9].into_iter()), [&[0, 1, 2][..], &[4]]);
+    }
+}
