@@ -1,5 +1,7 @@
 //! What holds for every built-in rule.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use ksleuth_core::report::Severity;
 use ksleuth_core::{Analyzer, Input, Options, RuleSet};
 use regex::Regex;
@@ -9,11 +11,21 @@ use serde::Deserialize;
 struct Rule {
     id: Option<String>,
     #[serde(default)]
+    summary: String,
+    #[serde(default, rename = "match")]
+    wordings: Vec<Wording>,
+    #[serde(default)]
     counter_examples: Vec<String>,
     #[serde(default)]
     advice: Vec<Advice>,
     #[serde(default)]
     test: Vec<LogTest>,
+}
+
+#[derive(Deserialize)]
+struct Wording {
+    #[serde(default)]
+    set: BTreeMap<String, String>,
 }
 
 #[derive(Deserialize)]
@@ -120,4 +132,15 @@ fn a_client_setting_is_named_only_to_the_libraries_that_have_it() {
             || (also_librdkafka.is_match(&advice.text) && !advice.is_only_for(&["java", "librdkafka"]))
     };
     assert_eq!(rules_with_advice(is_misplaced), NONE);
+}
+
+/// A finding lists all the values that its lines gave, which would put a capital in the middle of the sentence.
+#[test]
+fn no_summary_opens_with_a_choice_of_phrases() {
+    let opens_with_a_choice = |rule: &Rule| {
+        let opening = rule.summary.strip_prefix('{').and_then(|rest| rest.split(['|', '}']).next());
+        let phrases: BTreeSet<_> = rule.wordings.iter().filter_map(|wording| wording.set.get(opening?)).collect();
+        phrases.len() > 1
+    };
+    assert_eq!(rules_where(opens_with_a_choice), [""; 0]);
 }
