@@ -8,6 +8,7 @@ use rayon::prelude::*;
 use serde::Deserialize;
 use toml::de::{DeTable, DeValue, Deserializer};
 
+use super::place::{Document, Place};
 use super::{Check, Event, Rule, RuleSet, Setting, Wording, validate};
 
 /// A rule file or runbook, as read by a front end.
@@ -23,20 +24,17 @@ impl<'a> RuleFile<'a> {
         Self { path, text: text.trim_start_matches('\u{feff}') }
     }
 
-    fn error_at(&self, offset: usize, message: String) -> RuleError {
+    pub(super) fn is_runbook(&self) -> bool {
+        Path::new(self.path).extension().is_some_and(|suffix| suffix.eq_ignore_ascii_case("md"))
+    }
+
+    pub(super) fn error_at(&self, offset: usize, message: String) -> RuleError {
         let line = 1 + self.text.bytes().take(offset).filter(|&byte| byte == b'\n').count();
         RuleError { path: self.path.to_owned(), line, message }
     }
 
-    /// The first place from `start` on that holds `name`: as a whole string or a placeholder, if there is one.
-    pub(super) fn find(&self, start: usize, name: &str) -> usize {
-        let forms = [format!("\"{name}\""), format!("{{{name}}}"), format!("{{{name}|"), name.replace('\\', "\\\\")];
-        let mut forms = forms.iter().map(String::as_str).chain([name]).filter(|_| !name.is_empty());
-        start + forms.find_map(|form| self.text[start..].find(form)).unwrap_or(0)
-    }
-
-    pub(super) fn error_near(&self, start: usize, culprit: &str, message: String) -> RuleError {
-        self.error_at(self.find(start, culprit), message)
+    pub(super) fn toml_error(&self, error: &toml::de::Error) -> RuleError {
+        self.error_at(error.span().map_or(0, |span| span.start), error.message().to_owned())
     }
 }
 
@@ -97,12 +95,10 @@ enum Content {
 
 impl Content {
     fn parse(file: &RuleFile) -> Result<Self, RuleError> {
-        if Path::new(file.path).extension().is_some_and(|suffix| suffix.eq_ignore_ascii_case("md")) {
+        if file.is_runbook() {
             return Ok(Self::Runbook);
         }
-        let located = |error: toml::de::Error| {
-            file.error_at(error.span().map_or(0, |span| span.start), error.message().to_owned())
-        };
+        let located = |error| file.toml_error(&error);
         let mut table = DeTable::parse(file.text).map_err(located)?;
         if let Some(format) = table.get_mut().remove("format")
             && !matches!(format.get_ref(), DeValue::Integer(number) if number.as_str() == "1")
@@ -145,8 +141,10 @@ impl Definitions {
                 Ok(())
             }
             Content::Rule(rule) => {
-                let id = rule.id.clone();
-                once(file, &id, self.rules.insert(id.clone(), Rule { path: file.path.to_owned(), ..*rule }))
+                match self.rules.insert(rule.id.clone(), Rule { path: file.path.to_owned(), ..*rule }) {
+                    Some(_) => defined_twice(file, |root| root.key("id")),
+                    None => Ok(()),
+                }
             }
             Content::Shared(shared) => self.add_shared(file, shared),
         }
@@ -154,17 +152,20 @@ impl Definitions {
 
     fn add_shared(&mut self, file: &RuleFile, shared: Shared) -> Result<(), RuleError> {
         let path = || file.path.to_owned();
-        for event in shared.event {
-            let id = event.id.clone();
-            once(file, &id, self.events.insert(id.clone(), Event { path: path(), ..event }))?;
+        for (index, event) in shared.event.into_iter().enumerate() {
+            if self.events.insert(event.id.clone(), Event { path: path(), ..event }).is_some() {
+                return defined_twice(file, |root| root.key("event").item(index).key("id"));
+            }
         }
-        for setting in shared.setting {
-            let name = setting.name.clone();
-            once(file, &name, self.settings.insert(name.clone(), setting))?;
+        for (index, setting) in shared.setting.into_iter().enumerate() {
+            if self.settings.insert(setting.name.clone(), setting).is_some() {
+                return defined_twice(file, |root| root.key("setting").item(index).key("name"));
+            }
         }
-        for check in shared.check {
-            let id = check.id.clone();
-            once(file, &id, self.checks.insert(id.clone(), Check { path: path(), ..check }))?;
+        for (index, check) in shared.check.into_iter().enumerate() {
+            if self.checks.insert(check.id.clone(), Check { path: path(), ..check }).is_some() {
+                return defined_twice(file, |root| root.key("check").item(index).key("id"));
+            }
         }
         self.contexts.extend(shared.context.into_iter().map(|context| Wording { path: path(), ..context }));
         self.disabled.extend(shared.disable);
@@ -186,8 +187,11 @@ impl Definitions {
     }
 }
 
-fn once<T>(file: &RuleFile, id: &str, earlier: Option<T>) -> Result<(), RuleError> {
-    earlier.map_or(Ok(()), |_| Err(file.error_near(0, id, format!("`{id}` is defined twice"))))
+/// Fails at the id that `find_id` leads to from the top of the file.
+fn defined_twice(file: &RuleFile, find_id: impl FnOnce(Place) -> Place) -> Result<(), RuleError> {
+    let document = Document::parse(*file)?;
+    let id = find_id(document.root());
+    Err(id.error(format!("`{}` is defined twice", id.text())))
 }
 
 #[cfg(test)]

@@ -3,6 +3,7 @@
 mod amount;
 mod load;
 mod pattern;
+mod place;
 mod prefilter;
 mod schema;
 mod settings;

@@ -20,10 +20,6 @@ impl From<String> for Pattern {
 }
 
 impl Pattern {
-    pub(crate) fn source(&self) -> &str {
-        &self.source
-    }
-
     pub(crate) fn regex(&self) -> Result<&Regex, &regex::Error> {
         self.compiled.get_or_init(|| RegexBuilder::new(&self.source).unicode(false).build()).as_ref()
     }

@@ -1,11 +1,15 @@
 //! What parsing alone cannot check: regexes, and names that must be defined somewhere.
+//!
+//! Each check walks the parsed types and the file's TOML side by side: `self.key("gap")` moves to the value that
+//! `rule.gap` was read from, so that an error names that value's line.
 
 use foldhash::HashSet;
 
 use super::pattern::Pattern;
+use super::place::{Document, Place};
 use super::{
-    Advice, Amount, Cause, Check, Condition, Event, Relation, Rule, RuleError, RuleFile, RuleSet, Template, Wording,
-    near_names,
+    Advice, Amount, Cause, Check, Condition, Event, LogTest, Relation, Rule, RuleError, RuleFile, RuleSet, SettingTest,
+    Template, Wording, near_names,
 };
 use crate::name;
 use crate::time::MINUTE;
@@ -18,7 +22,11 @@ pub(super) fn files(set: &RuleSet, files: &[RuleFile]) -> Result<(), RuleError> 
         wording.pattern.iter().flat_map(Pattern::capture_names).chain(wording.set.keys().map(String::as_str))
     });
     let names = captured.chain(set.settings.keys().map(String::as_str)).chain(name::PROVIDED).collect();
-    files.iter().try_for_each(|file| Validator { set, file, names: &names, start: 0 }.file())
+    for file in files.iter().filter(|file| !file.is_runbook()) {
+        let document = Document::parse(*file)?;
+        Validator { set, names: &names, place: document.root() }.file(file.path)?;
+    }
+    Ok(())
 }
 
 fn wordings(set: &RuleSet) -> impl Iterator<Item = &Wording> {
@@ -28,193 +36,244 @@ fn wordings(set: &RuleSet) -> impl Iterator<Item = &Wording> {
 #[derive(Clone, Copy)]
 struct Validator<'a> {
     set: &'a RuleSet,
-    file: &'a RuleFile<'a>,
     /// All that a template or `same` may name.
     names: &'a HashSet<&'a str>,
-    /// Where the table in hand starts in the file. An error is placed at or after it.
-    start: usize,
+    /// The value that is being checked.
+    place: Place<'a>,
 }
 
 type Valid = Result<(), RuleError>;
 
+// The tables of a file.
 impl Validator<'_> {
-    fn file(&self) -> Valid {
-        let (set, path) = (self.set, self.file.path);
-        set.rules.iter().filter(|rule| rule.path == path).try_for_each(|rule| self.rule(rule))?;
-        self.tables("context", set.contexts.iter().filter(|context| context.path == path), Self::context)?;
-        set.checks.iter().filter(|check| check.path == path).try_for_each(|check| self.at(&check.id).check(check))?;
-        set.events.iter().filter(|event| event.path == path).try_for_each(|event| self.at(&event.id).event(event))?;
-        let ids = set.rules.iter().map(|rule| rule.id.as_str()).chain(set.checks.iter().map(|check| check.id.as_str()));
-        let mut disabled: Vec<_> = set.disabled.iter().filter(|id| self.file.text.contains(id.as_str())).collect();
-        disabled.sort();
-        disabled.into_iter().try_for_each(|id| self.known("rule or check", id, ids.clone()))
-    }
-
-    fn at(&self, id: &str) -> Self {
-        Self { start: self.file.find(self.start, id), ..*self }
-    }
-
-    /// Validates each of the next `[[header]]` tables from its own header on.
-    fn tables<T>(&self, header: &str, tables: impl IntoIterator<Item = T>, check: impl Fn(&Self, T) -> Valid) -> Valid {
-        let (header, text) = (format!("\n[[{header}]]"), &self.file.text[self.start..]);
-        let first = text.starts_with(&header[1..]).then_some(0);
-        let mut starts = first.into_iter().chain(text.match_indices(&header).map(|(at, _)| at + 1));
-        let mut next = || Self { start: self.start + starts.next().unwrap_or(0), ..*self };
-        tables.into_iter().try_for_each(|table| check(&next(), table))
-    }
-
-    fn id(&self, id: &str) -> Valid {
-        let is_plain = id.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-'));
-        self.ensure(is_plain && !id.is_empty(), id, "an id has only lower case, digits and hyphens")
+    fn file(&self, path: &str) -> Valid {
+        let set = self.set;
+        if let Some(rule) = set.rules.iter().find(|rule| rule.id == self.place.key("id").text() && rule.path == path) {
+            self.rule(rule)?;
+        }
+        self.key("context").each(set.contexts.iter().filter(|context| context.path == path), Self::context)?;
+        // The set has sorted its checks and events, so each table finds its own by id.
+        for place in self.place.key("check").items() {
+            if let Some(check) = set.checks.iter().find(|check| check.id == place.key("id").text()) {
+                self.at(place).check(check)?;
+            }
+        }
+        for place in self.place.key("event").items() {
+            if let Some(event) = set.events.iter().find(|event| event.id == place.key("id").text()) {
+                self.at(place).event(event)?;
+            }
+        }
+        for place in self.place.key("disable").items() {
+            let checks = set.checks.iter().map(|check| check.id.as_str());
+            self.at(place).known("rule or check", place.text(), self.rule_ids().chain(checks))?;
+        }
+        Ok(())
     }
 
     fn rule(&self, rule: &Rule) -> Valid {
-        self.id(&rule.id)?;
-        self.ensure(!rule.title.trim().is_empty(), "title", "the title is empty")?;
-        self.ensure(!rule.wordings.is_empty(), "match", "a rule needs a [[match]]")?;
-        self.templates(rule.summary.iter().chain(&rule.look_next).chain(&rule.not_seen))?;
-        self.captures(&rule.per)?;
-        self.amounts(std::iter::once(&rule.gap).chain(&rule.gap_after_recovery))?;
-        self.ensure(!matches!(rule.gap, Amount::Fixed(..MINUTE)), "gap", "`gap` must be at least `1m`")?;
-        for runbook in &rule.runbooks {
-            self.known("runbook", runbook, self.set.runbooks.keys().map(String::as_str))?;
-        }
-        self.tables("match", &rule.wordings, Self::wording)?;
-        self.tables("require", &rule.require, |table, condition| {
-            table.ensure(condition.to.is_none(), "to =", "only [[escalate]] takes `to`")?;
-            table.condition(condition)
-        })?;
-        self.tables("escalate", &rule.escalate, |table, condition| {
-            table.ensure(condition.to.is_some(), "", "[[escalate]] needs `to`")?;
-            table.condition(condition)
-        })?;
-        self.tables("recovered_by", &rule.recovered_by, Self::relation)?;
-        self.tables("caused_by", &rule.caused_by, Self::cause)?;
-        self.tables("advice", &rule.advice, Self::advice)?;
-        self.tables("test", &rule.tests, |table, test| {
-            table.known("severity", &test.severity, ["none", "info", "warning", "error", "critical"].into_iter())?;
-            table.rules(test.root.as_slice())
-        })
+        self.key("id").id(&rule.id)?;
+        self.key("title").ensure(!rule.title.trim().is_empty(), "the title is empty")?;
+        self.key("match").ensure(!rule.wordings.is_empty(), "a rule needs a [[match]]")?;
+        self.key("summary").each(&rule.summary, Self::template)?;
+        self.key("look_next").each(&rule.look_next, Self::template)?;
+        self.key("not_seen").each(&rule.not_seen, Self::template)?;
+        self.key("per").each_name(&rule.per, Self::capture)?;
+        self.key("gap").amount(&rule.gap)?;
+        self.key("gap").ensure(!matches!(rule.gap, Amount::Fixed(..MINUTE)), "`gap` must be at least `1m`")?;
+        self.key("gap_after_recovery").each(&rule.gap_after_recovery, Self::amount)?;
+        self.key("runbooks").each_name(&rule.runbooks, Self::runbook)?;
+        self.key("match").each(&rule.wordings, Self::wording)?;
+        self.key("require").each(&rule.require, Self::requirement)?;
+        self.key("escalate").each(&rule.escalate, Self::escalation)?;
+        self.key("recovered_by").each(&rule.recovered_by, Self::relation)?;
+        self.key("caused_by").each(&rule.caused_by, Self::cause)?;
+        self.key("advice").each(&rule.advice, Self::advice)?;
+        self.key("test").each(&rule.tests, Self::test)
     }
 
     fn event(&self, event: &Event) -> Valid {
-        self.id(&event.id)?;
-        let is_a_rule = self.set.kind(&event.id).is_some_and(|kind| self.set.rule(kind).is_some());
-        self.ensure(!is_a_rule, &event.id, "a rule has this id too")?;
-        self.templates(&event.title)?;
-        self.captures(&event.sync)?;
-        self.tables("event.match", &event.wordings, Self::wording)
+        self.key("id").id(&event.id)?;
+        self.key("id").ensure(self.rule_ids().all(|id| id != event.id), "a rule has this id too")?;
+        self.key("title").each(&event.title, Self::template)?;
+        self.key("sync").each_name(&event.sync, Self::capture)?;
+        self.key("match").each(&event.wordings, Self::wording)
     }
 
     fn context(&self, context: &Wording) -> Valid {
-        self.ensure(!context.contains.is_empty(), "", "a context needs `contains`")?;
+        self.ensure(!context.contains.is_empty(), "a context needs `contains`")?;
         self.wording(context)
     }
 
     fn wording(&self, wording: &Wording) -> Valid {
         let has_one = wording.contains.is_empty() != wording.event.is_empty();
-        self.ensure(has_one, "", "each match needs either `contains` or `event`")?;
+        self.ensure(has_one, "each match needs either `contains` or `event`")?;
         let reads_text = wording.pattern.is_some() || wording.unless.is_some() || !wording.set.is_empty();
-        self.ensure(wording.event.is_empty() || !reads_text, "", "`event` takes no `pattern`, `unless` or `set`")?;
-        let is_one_line = |string: &String| !string.is_empty() && !string.contains('\n');
-        self.ensure(wording.contains.iter().all(is_one_line), "contains", "`contains` must be one line, not empty")?;
-        self.patterns(wording.pattern.iter().chain(&wording.unless))?;
-        if let Some(role) = wording.set.get(name::ROLE) {
-            self.known("role", role, ["broker", "controller", "zookeeper", "client", "host"].into_iter())?;
-        }
-        self.mode(wording.set.get(name::MODE))?;
-        self.kinds(&wording.event)?;
-        self.amounts(&wording.lasting)
+        self.ensure(wording.event.is_empty() || !reads_text, "`event` takes no `pattern`, `unless` or `set`")?;
+        self.key("contains").each_name(&wording.contains, Self::search_string)?;
+        self.key("pattern").each(&wording.pattern, Self::pattern)?;
+        self.key("unless").each(&wording.unless, Self::pattern)?;
+        self.key("set").key(name::ROLE).each(wording.set.get(name::ROLE).map(String::as_str), Self::role)?;
+        self.key("set").key(name::MODE).each(wording.set.get(name::MODE).map(String::as_str), Self::mode)?;
+        self.key("event").each_name(&wording.event, Self::kind)?;
+        self.key("lasting").each(&wording.lasting, Self::amount)
     }
 
-    fn cause(&self, cause: &Cause) -> Valid {
-        self.rules(&cause.rule)?;
-        cause.same.iter().filter(|same| *same != name::REPORTER).try_for_each(|same| self.capture(same))?;
-        self.amounts([&cause.within, &cause.before].into_iter().chain(&cause.lasting).chain(&cause.excuses_up_to))?;
-        let has_its_excuse = cause.excuses || cause.excuses_up_to.is_none();
-        self.ensure(has_its_excuse, "excuses_up_to", "`excuses_up_to` needs `excuses = true`")?;
-        self.templates([&cause.reason])
+    fn requirement(&self, condition: &Condition) -> Valid {
+        self.key("to").ensure(condition.to.is_none(), "only [[escalate]] takes `to`")?;
+        self.condition(condition)
     }
 
-    fn advice(&self, advice: &Advice) -> Valid {
-        self.templates([&advice.text].into_iter().chain(&advice.command))?;
-        self.mode(advice.mode.as_ref())?;
-        // A library exists once a wording or a context recognises it.
-        let libraries: Vec<_> = wordings(self.set).filter_map(|wording| wording.set.get(name::LIBRARY)).collect();
-        let libraries = libraries.iter().map(|library| library.as_str());
-        advice.library.iter().try_for_each(|library| self.known("library", library, libraries.clone()))
-    }
-
-    fn mode(&self, mode: Option<&String>) -> Valid {
-        mode.map_or(Ok(()), |mode| self.known("mode", mode, [name::ZOOKEEPER, name::KRAFT].into_iter()))
-    }
-
-    fn rules(&self, ids: &[String]) -> Valid {
-        ids.iter().try_for_each(|id| self.known("rule", id, self.set.rules.iter().map(|rule| rule.id.as_str())))
+    fn escalation(&self, condition: &Condition) -> Valid {
+        self.ensure(condition.to.is_some(), "[[escalate]] needs `to`")?;
+        self.condition(condition)
     }
 
     fn condition(&self, condition: &Condition) -> Valid {
-        let Condition { followed_by, not_followed_by, preceded_by, not_preceded_by, .. } = condition;
-        self.templates(&condition.because)?;
-        self.captures(&condition.same)?;
-        self.captures(condition.distinct.as_slice())?;
-        self.amounts([&condition.within, &condition.over, &condition.lasting].into_iter().flatten())?;
-        let relations = [followed_by, not_followed_by, preceded_by, not_preceded_by];
-        relations.into_iter().flatten().try_for_each(|relation| self.relation(relation))
+        self.key("because").each(&condition.because, Self::template)?;
+        self.key("same").each_name(&condition.same, Self::capture)?;
+        self.key("distinct").each(condition.distinct.as_deref(), Self::capture)?;
+        self.key("within").each(&condition.within, Self::amount)?;
+        self.key("over").each(&condition.over, Self::amount)?;
+        self.key("lasting").each(&condition.lasting, Self::amount)?;
+        self.key("followed_by").each(&condition.followed_by, Self::relation)?;
+        self.key("not_followed_by").each(&condition.not_followed_by, Self::relation)?;
+        self.key("preceded_by").each(&condition.preceded_by, Self::relation)?;
+        self.key("not_preceded_by").each(&condition.not_preceded_by, Self::relation)
     }
 
     fn relation(&self, relation: &Relation) -> Valid {
-        self.kinds(&relation.event)?;
-        self.captures(&relation.same)?;
-        self.amounts(&relation.within)
+        self.key("event").each_name(&relation.event, Self::kind)?;
+        self.key("same").each_name(&relation.same, Self::capture)?;
+        self.key("within").each(&relation.within, Self::amount)
+    }
+
+    fn cause(&self, cause: &Cause) -> Valid {
+        self.key("rule").each_name(&cause.rule, Self::rule_id)?;
+        self.key("same").each_name(&cause.same, Self::capture_or_reporter)?;
+        self.key("within").amount(&cause.within)?;
+        self.key("before").amount(&cause.before)?;
+        self.key("lasting").each(&cause.lasting, Self::amount)?;
+        self.key("excuses_up_to").each(&cause.excuses_up_to, Self::amount)?;
+        let has_its_excuse = cause.excuses || cause.excuses_up_to.is_none();
+        self.key("excuses_up_to").ensure(has_its_excuse, "`excuses_up_to` needs `excuses = true`")?;
+        self.key("reason").template(&cause.reason)
+    }
+
+    fn advice(&self, advice: &Advice) -> Valid {
+        self.key("text").template(&advice.text)?;
+        self.key("command").each(&advice.command, Self::template)?;
+        self.key("mode").each(advice.mode.as_deref(), Self::mode)?;
+        self.key("library").each_name(&advice.library, Self::library)
+    }
+
+    fn test(&self, test: &LogTest) -> Valid {
+        let severities = ["none", "info", "warning", "error", "critical"];
+        self.key("severity").known("severity", &test.severity, severities.into_iter())?;
+        self.key("root").each(test.root.as_deref(), Self::rule_id)
     }
 
     fn check(&self, check: &Check) -> Valid {
-        self.ensure(!check.when.is_empty(), "when", "a check needs a test in `when`")?;
-        self.templates([&check.text])?;
-        self.id(&check.id)?;
-        self.rules(&check.widens)?;
-        check.when.iter().try_for_each(|test| {
-            self.setting(&test.setting)?;
-            self.patterns(&test.matches)?;
-            self.amounts(test.above.iter().chain(&test.below))
-        })
+        self.key("id").id(&check.id)?;
+        self.key("when").ensure(!check.when.is_empty(), "a check needs a test in `when`")?;
+        self.key("text").template(&check.text)?;
+        self.key("widens").each_name(&check.widens, Self::rule_id)?;
+        self.key("when").each(&check.when, Self::setting_test)
     }
 
-    fn patterns<'p>(&self, patterns: impl IntoIterator<Item = &'p Pattern>) -> Valid {
-        patterns.into_iter().try_for_each(|pattern| {
-            pattern
-                .regex()
-                .map(drop)
-                .map_err(|error| self.file.error_near(self.start, pattern.source(), error.to_string()))
-        })
+    fn setting_test(&self, test: &SettingTest) -> Valid {
+        self.key("setting").setting(&test.setting)?;
+        self.key("matches").each(&test.matches, Self::pattern)?;
+        self.key("above").each(&test.above, Self::amount)?;
+        self.key("below").each(&test.below, Self::amount)
+    }
+}
+
+// Single values.
+impl Validator<'_> {
+    fn id(&self, id: &str) -> Valid {
+        let is_plain = id.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-'));
+        self.ensure(is_plain && !id.is_empty(), "an id has only lower case, digits and hyphens")
     }
 
-    fn kinds(&self, ids: &[String]) -> Valid {
-        let rules = self.set.rules.iter().map(|rule| rule.id.as_str());
-        let known = rules.chain(self.set.events.iter().map(|event| event.id.as_str()));
-        ids.iter().try_for_each(|id| self.known("event or rule", id, known.clone()))
+    fn search_string(&self, string: &str) -> Valid {
+        self.ensure(!string.is_empty() && !string.contains('\n'), "`contains` must be one line, not empty")
     }
 
-    fn amounts<'a>(&self, amounts: impl IntoIterator<Item = &'a Amount>) -> Valid {
-        amounts.into_iter().filter_map(Amount::setting).try_for_each(|name| self.setting(name))
+    fn pattern(&self, pattern: &Pattern) -> Valid {
+        pattern.regex().map(drop).map_err(|error| self.place.error(error.to_string()))
+    }
+
+    fn template(&self, template: &Template) -> Valid {
+        template.names().try_for_each(|name| self.capture(name.strip_prefix(name::CAUSE_PREFIX).unwrap_or(name)))
+    }
+
+    fn amount(&self, amount: &Amount) -> Valid {
+        self.each(amount.setting(), Self::setting)
+    }
+
+    fn role(&self, role: &str) -> Valid {
+        self.known("role", role, ["broker", "controller", "zookeeper", "client", "host"].into_iter())
+    }
+
+    fn mode(&self, mode: &str) -> Valid {
+        self.known("mode", mode, [name::ZOOKEEPER, name::KRAFT].into_iter())
+    }
+
+    /// A library exists once a wording or a context recognises it.
+    fn library(&self, library: &str) -> Valid {
+        let libraries: Vec<_> = wordings(self.set).filter_map(|wording| wording.set.get(name::LIBRARY)).collect();
+        self.known("library", library, libraries.into_iter().map(String::as_str))
+    }
+
+    fn runbook(&self, id: &str) -> Valid {
+        self.known("runbook", id, self.set.runbooks.keys().map(String::as_str))
+    }
+
+    fn rule_id(&self, id: &str) -> Valid {
+        self.known("rule", id, self.rule_ids())
+    }
+
+    fn kind(&self, id: &str) -> Valid {
+        self.known("event or rule", id, self.rule_ids().chain(self.set.events.iter().map(|event| event.id.as_str())))
     }
 
     fn setting(&self, name: &str) -> Valid {
         self.known("declared setting", name, self.set.settings.keys().map(String::as_str))
     }
 
-    fn templates<'t>(&self, templates: impl IntoIterator<Item = &'t Template>) -> Valid {
-        let mut names = templates.into_iter().flat_map(Template::names);
-        names.try_for_each(|name| self.capture(name.strip_prefix(name::CAUSE_PREFIX).unwrap_or(name)))
-    }
-
-    fn captures(&self, names: &[String]) -> Valid {
-        names.iter().try_for_each(|name| self.capture(name))
-    }
-
     fn capture(&self, name: &str) -> Valid {
         self.known("capture or declared setting", name, self.names.iter().copied())
+    }
+
+    fn capture_or_reporter(&self, name: &str) -> Valid {
+        if name == name::REPORTER { Ok(()) } else { self.capture(name) }
+    }
+}
+
+// Moving through the document, and failing at the present place.
+impl<'a> Validator<'a> {
+    fn at(&self, place: Place<'a>) -> Self {
+        Self { place, ..*self }
+    }
+
+    fn key(&self, key: &str) -> Self {
+        self.at(self.place.key(key))
+    }
+
+    /// Checks each item of a list at its own place, or an optional value if it is there.
+    fn each<T>(&self, items: impl IntoIterator<Item = T>, check: impl Fn(&Self, T) -> Valid) -> Valid {
+        for (index, item) in items.into_iter().enumerate() {
+            check(&self.at(self.place.item(index)), item)?;
+        }
+        Ok(())
+    }
+
+    fn each_name(&self, names: &[String], check: impl Fn(&Self, &str) -> Valid) -> Valid {
+        self.each(names.iter().map(String::as_str), check)
+    }
+
+    fn rule_ids(&self) -> impl Iterator<Item = &'a str> + Clone {
+        self.set.rules.iter().map(|rule| rule.id.as_str())
     }
 
     fn known<'n>(&self, what: &str, name: &str, known: impl Iterator<Item = &'n str> + Clone) -> Valid {
@@ -222,10 +281,10 @@ impl Validator<'_> {
             return Ok(());
         }
         let hint = near_names(name, known).first().map(|near| format!("; did you mean `{near}`?"));
-        Err(self.file.error_near(self.start, name, format!("there is no {what} `{name}`{}", hint.unwrap_or_default())))
+        Err(self.place.error(format!("there is no {what} `{name}`{}", hint.unwrap_or_default())))
     }
 
-    fn ensure(&self, holds: bool, culprit: &str, message: &str) -> Valid {
-        if holds { Ok(()) } else { Err(self.file.error_near(self.start, culprit, message.to_owned())) }
+    fn ensure(&self, holds: bool, message: &str) -> Valid {
+        if holds { Ok(()) } else { Err(self.place.error(message.to_owned())) }
     }
 }

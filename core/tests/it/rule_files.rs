@@ -97,3 +97,32 @@ fn a_fault_at_the_top_or_in_a_shared_file_is_reported_on_its_line() {
         assert!(error.starts_with(&format!("mine.toml:{expected}")), "{error}");
     }
 }
+
+/// In each file the faulty text also stands on an earlier line, or is spelled in another way than it is read.
+#[test]
+fn a_fault_is_reported_where_its_value_stands_however_the_file_is_laid_out() {
+    let event = "[[event]]\nid = \"a\"\n";
+    for (text, expected) in [
+        (format!("# The title comes later.\n{}", RULE.replace("Billing stalled", "")), "3: the title is empty"),
+        (format!("# Mind the gap.\n\ngap = '5s'\n{RULE}"), "3: `gap` must be at least `1m`"),
+        (format!("{RULE}  [[ match ]]\n  pattern = 'x'\n"), "12: each match needs either"),
+        (format!("{RULE}[[match]]\ncontains = [\n  'a',\n  '',\n]\n"), "15: `contains` must be one line"),
+        (format!("{RULE}[[match]]\ncontains = 'x('\npattern = \"x\\u0028\"\n"), "14: regex parse error"),
+        (format!("{RULE}[[match]]\ncontains = \"kafka\"\n[match.set]\nrole = 'kafka'\n"), "15: there is no role"),
+        (format!("{RULE}because = \"gone\"\n[escalate.followed_by]\nevent = 'gone'\n"), "14: there is no event"),
+        (format!("{RULE}[[require]]\nrepeats = 2\nto='error'\n").replace('\n', "\r\n"), "14: only [[escalate]]"),
+        (format!("{event}{event}"), "4: `a` is defined twice"),
+        (format!("{event}[[event]]\nid = 'b'\ntitle = '{{b}}'\n"), "5: there is no capture"),
+        ("# nothing\ndisable = [\n  'rebalance',\n  'nothing',\n]".to_owned(), "4: there is no rule or check"),
+    ] {
+        let error = error(&text);
+        assert!(error.starts_with(&format!("mine.toml:{expected}")), "{error}\n{text}");
+    }
+}
+
+#[test]
+fn a_fault_is_reported_in_its_own_file() {
+    let mentions_it = RULE.replace("Our watchdog", "nothing");
+    let files = [RuleFile::new("a.toml", &mentions_it), RuleFile::new("b.toml", "\ndisable = ['nothing']")];
+    assert!(RuleSet::load(&files).unwrap_err().to_string().starts_with("b.toml:2: there is no rule or check"));
+}

@@ -90,3 +90,17 @@ fn a_runbook_is_wrapped_afresh_but_its_commands_are_not() {
         "Title\n\none two three\n\n1. four five\n2. six\n\n    seven\n    eight\n"
     );
 }
+
+#[test]
+fn a_runbook_keeps_its_links_tables_and_nested_lists_in_a_terminal() {
+    let runbook = "Title\n=====\n\nSet **<name>** as in [this](add-a-disk.md) and [that](https://example.org/a).\n\n\
+        * one\n  1. two\n  1. three\n     ~~~\n     a  **b**\n     ~~~\n* four\n\n\
+        | Line | In | Do |\n|---|---|---|\n| `a\\|b` | | Wait |\n| c | d | Stop |\n";
+    let rules = RuleSet::load(&[RuleFile::new("runbooks/mine.md", runbook)]).unwrap();
+    assert_eq!(
+        rules.explain_as_text("mine", TextStyle::default()).unwrap(),
+        "Title\n\nSet <name> as in this (see `add-a-disk`) and that (https://example.org/a).\n\n\
+        - one\n  1. two\n  2. three\n         a  **b**\n- four\n\n\
+        - Line: `a|b`\n  Do: Wait\n- Line: c\n  In: d\n  Do: Stop\n"
+    );
+}

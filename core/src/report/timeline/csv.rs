@@ -1,5 +1,7 @@
 //! A timeline for a spreadsheet.
 
+use csv::{Terminator, WriterBuilder};
+
 use super::{Event, Timeline};
 use crate::report::printable;
 
@@ -9,15 +11,27 @@ pub(crate) const CSV_HEADER: &str =
 impl Timeline<'_> {
     /// RFC 4180, with a header. No cell is a formula.
     pub fn to_csv(&self) -> String {
-        std::iter::once(CSV_HEADER.to_owned()).chain(self.events.iter().map(row)).map(|row| row + "\r\n").collect()
+        // Writing to memory fails only for rows of different lengths, and these all have the header's.
+        table(self.events.iter().map(row)).unwrap_or_default()
     }
 }
 
-fn row(event: &Event) -> String {
+fn table(rows: impl Iterator<Item = [String; 13]>) -> csv::Result<String> {
+    // Some spreadsheets also split at a semicolon that is not quoted. The writer quotes cells with its comment mark.
+    let mut writer = WriterBuilder::new().terminator(Terminator::CRLF).comment(Some(b';')).from_writer(Vec::new());
+    writer.write_record(CSV_HEADER.split(','))?;
+    for row in rows {
+        writer.write_record(row.map(|cell| without_formulas(&cell)))?;
+    }
+    writer.flush()?;
+    Ok(String::from_utf8_lossy(writer.get_ref()).into_owned())
+}
+
+fn row(event: &Event) -> [String; 13] {
     fn or_empty(value: Option<impl ToString>) -> String {
         value.map(|value| value.to_string()).unwrap_or_default()
     }
-    let cells = [
+    [
         or_empty(event.first),
         or_empty(event.last),
         event.count.to_string(),
@@ -31,18 +45,14 @@ fn row(event: &Event) -> String {
         event.groups.join(" "),
         event.path.clone(),
         event.line.to_string(),
-    ];
-    cells.map(|text| cell(&text)).join(",")
+    ]
 }
 
 /// A spreadsheet takes a cell that starts with an apostrophe for text.
-fn cell(text: &str) -> String {
+fn without_formulas(text: &str) -> String {
     let is_formula = |part: &str| part.trim_start_matches([' ', '"']).starts_with(['=', '+', '-', '@']);
     // Where the list separator is a semicolon, one inside a cell starts a new cell, quoted or not.
-    let text: String = (printable(text).split_inclusive(';'))
-        .flat_map(|part| [if is_formula(part) { "'" } else { "" }, part])
-        .collect();
-    if text.contains([',', ';', '"']) { format!("\"{}\"", text.replace('"', "\"\"")) } else { text }
+    printable(text).split_inclusive(';').flat_map(|part| [if is_formula(part) { "'" } else { "" }, part]).collect()
 }
 
 #[cfg(test)]
@@ -51,7 +61,16 @@ mod tests {
 
     #[test]
     fn cells_are_quoted_and_never_formulas() {
-        let cells = ["a b", "a,\"b\"", "=1+1", "\t@SUM(A1)", "a;=1", "a\r\nb"].map(cell);
-        assert_eq!(cells, ["a b", "\"a,\"\"b\"\"\"", "'=1+1", "' @SUM(A1)", "\"a;'=1\"", "a\\r\\nb"]);
+        for (cell, written) in [
+            ("a b", "a b"),
+            ("a,\"b\"", "\"a,\"\"b\"\"\""),
+            ("=1+1", "'=1+1"),
+            ("\t@SUM(A1)", "' @SUM(A1)"),
+            ("a;=1", "\"a;'=1\""),
+            ("a\r\nb", "a\\r\\nb"),
+        ] {
+            let row = [cell; 13].map(str::to_owned);
+            assert_eq!(table([row].into_iter()).unwrap(), format!("{CSV_HEADER}\r\n{}\r\n", [written; 13].join(",")));
+        }
     }
 }

@@ -1,10 +1,12 @@
 //! The rule library as something to read.
 
+mod terminal;
+
 use indexmap::IndexSet;
 use serde::Serialize;
 
 use crate::RuleSet;
-use crate::report::{Page, Severity, TextStyle};
+use crate::report::{Severity, TextStyle};
 use crate::rule::{Advice, Check, Rule, When, Wording, near_names};
 
 /// A rule's entry in a list.
@@ -47,24 +49,7 @@ impl RuleSet {
 
     /// The same, for a terminal.
     pub fn explain_as_text(&self, id: &str, style: TextStyle) -> Option<String> {
-        let mut page = Page::new(style);
-        let mut is_code = false;
-        for line in unwrapped(&self.explain(id)?) {
-            let text = line.trim_start();
-            let indent = &line[..line.len() - text.len()];
-            match text.split_once(' ') {
-                _ if text.starts_with("```") => is_code = !is_code,
-                _ if is_code => page.line(&[(Page::PLAIN, "    "), (Page::COMMAND, &line)]),
-                _ if text.starts_with('|') => page.line(&[(Page::PLAIN, &line)]),
-                Some(("#" | "##" | "###", heading)) => page.line(&[(Page::BOLD, heading)]),
-                Some((mark, item)) if is_list_mark(mark) => {
-                    let lead = format!("{indent}{mark} ");
-                    page.paragraph((Page::PLAIN, &lead), (Page::PLAIN, &item.replace("**", "")), "");
-                }
-                _ => page.indented(indent.len(), Page::PLAIN, &text.replace("**", "")),
-            }
-        }
-        Some(page.finish())
+        Some(terminal::render(&self.explain(id)?, style))
     }
 
     /// The ids that a mistyped one may have meant, and those of the rules that cite a ticket of that name.
@@ -143,26 +128,4 @@ fn step(advice: &Advice) -> String {
 
 fn check_page(check: &Check) -> String {
     format!("# {}\n\n**{}**\n\n{}\n", check.id, check.title, check.text.text(|_| None))
-}
-
-fn is_list_mark(word: &str) -> bool {
-    word == "-" || word.strip_suffix('.').is_some_and(|number| number.parse::<u8>().is_ok())
-}
-
-/// The lines of `markdown`, with each paragraph or list item joined into one so that it can be wrapped afresh.
-fn unwrapped(markdown: &str) -> Vec<String> {
-    let mut lines: Vec<String> = Vec::new();
-    let (mut is_code, mut is_open) = (false, false);
-    for line in markdown.lines() {
-        let text = line.trim_start();
-        is_code ^= text.starts_with("```");
-        let is_prose = !is_code && !text.is_empty() && !text.starts_with(['#', '|']) && !text.starts_with("```");
-        let starts_item = text.split(' ').next().is_some_and(is_list_mark);
-        match lines.last_mut() {
-            Some(paragraph) if is_open && is_prose && !starts_item => paragraph.extend([" ", text]),
-            _ => lines.push(line.to_owned()),
-        }
-        is_open = is_prose;
-    }
-    lines
 }
