@@ -33,6 +33,7 @@ pub mod report;
 mod rule;
 mod rule_tests;
 mod scan;
+mod secrets;
 mod time;
 mod words;
 

@@ -1,4 +1,6 @@
-//! Numbers and lists in words.
+//! Numbers, lists and text from logs, as a reader is shown them.
+
+use std::borrow::Cow;
 
 /// `1,234`.
 pub fn number(number: impl TryInto<u64>) -> String {
@@ -20,4 +22,22 @@ pub fn some_of<S: AsRef<str>>(names: &[S], most: usize) -> String {
         0 => shown.join(", "),
         more => format!("{} and {} more", shown.join(", "), number(more)),
     }
+}
+
+/// `text` with each control character spelled as an escape, so that it is safe to print to a terminal.
+pub fn printable(text: &str) -> Cow<'_, str> {
+    // The second kind reorders the text around it.
+    let is_active = |c: char| c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    if !text.contains(is_active) {
+        return Cow::Borrowed(text);
+    }
+    let mut out = String::new();
+    for c in text.chars() {
+        match c {
+            '\t' => out.push(' '),
+            c if is_active(c) => out.extend(c.escape_default()),
+            c => out.push(c),
+        }
+    }
+    Cow::Owned(out)
 }

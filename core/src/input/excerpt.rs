@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use super::{Buffered, Input, Limits, Problem, container, text};
-use crate::report::mask_secrets;
+use crate::secrets::mask_secrets;
 
 const LONGEST_LINE: u64 = 16 << 10;
 

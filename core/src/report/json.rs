@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Report;
 use super::own::without_mark;
+use crate::secrets::mask_secrets;
 
 /// Why a saved report could not be opened.
 #[derive(Debug, thiserror::Error)]
@@ -41,7 +42,7 @@ impl Report {
             Ok(Format { schema }) if schema > Self::SCHEMA.into() => Err(OpenError::Newer(schema)),
             _ => match serde_json::from_slice(json) {
                 Ok(report) => Ok(Self::without_secrets(report)),
-                Err(error) if Self::is_saved(json) => Err(OpenError::Damaged(super::mask_secrets(error.to_string()))),
+                Err(error) if Self::is_saved(json) => Err(OpenError::Damaged(mask_secrets(error.to_string()))),
                 Err(_) => Err(OpenError::NotAReport),
             },
         }

@@ -38,13 +38,13 @@ pub use self::json::OpenError;
 pub(crate) use self::own::is_own_output;
 pub use self::picture::{Picture, Spot, View};
 pub(crate) use self::redact::private_names;
-pub(crate) use self::secrets::mask_secrets;
 pub use self::series::{GcSeries, Pause};
 pub(crate) use self::text::Page;
-pub use self::text::{Detail, TextStyle, printable};
+pub use self::text::{Detail, TextStyle};
 pub use self::time::Time;
 pub(crate) use self::timeline::runs;
 pub use self::timeline::{Event, Filter, Timeline};
+pub use crate::words::printable;
 
 /// Everything that an analysis found.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -4,8 +4,8 @@ use std::borrow::Cow;
 
 use serde::Deserialize;
 
-use crate::report::{mask_secrets, printable};
-use crate::words::number;
+use crate::secrets::mask_secrets;
+use crate::words::{number, printable};
 
 /// `{name.s}` is the ending of a noun: `s` if `name` has several values.
 const PLURAL: &str = ".s";

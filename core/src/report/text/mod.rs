@@ -6,7 +6,6 @@ mod rest;
 pub(super) mod words;
 
 pub(crate) use self::page::Page;
-pub use self::page::printable;
 use self::words::{Folder, NoIncident};
 use super::{Incident, Report};
 

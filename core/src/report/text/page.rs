@@ -1,6 +1,5 @@
 //! Lines for a terminal: wrapped, styled, and with nothing from a log that the terminal would act on.
 
-use std::borrow::Cow;
 use std::fmt::Write;
 
 use anstyle::Style;
@@ -8,24 +7,7 @@ use itertools::Itertools;
 use textwrap::core::{Word, display_width};
 
 use super::TextStyle;
-
-/// `text` with each control character spelled as an escape, so that it is safe to print to a terminal.
-pub fn printable(text: &str) -> Cow<'_, str> {
-    // The second kind reorders the text around it.
-    let is_active = |c: char| c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-    if !text.contains(is_active) {
-        return Cow::Borrowed(text);
-    }
-    let mut out = String::new();
-    for c in text.chars() {
-        match c {
-            '\t' => out.push(' '),
-            c if is_active(c) => out.extend(c.escape_default()),
-            c => out.push(c),
-        }
-    }
-    Cow::Owned(out)
-}
+use crate::words::printable;
 
 /// Splits at spaces, but not at the one in `3.8 s`.
 fn words_with_their_units(line: &str) -> Box<dyn Iterator<Item = Word<'_>> + '_> {

@@ -2,12 +2,8 @@
 
 use std::sync::LazyLock;
 
-use rayon::prelude::*;
 use regex::bytes::{Regex, RegexBuilder};
 use serde::Deserialize;
-
-use super::Report;
-use super::fields::Field;
 
 const MASK: &str = "[masked]";
 
@@ -49,17 +45,6 @@ pub(crate) fn mask_secrets(text: String) -> String {
     }
     masked.extend(&bytes[done..]);
     String::from_utf8_lossy(&masked).into_owned()
-}
-
-impl Report {
-    /// Commands are left as they are: their values were masked before they were quoted, and masking them again
-    /// could unbalance the quotes.
-    pub(crate) fn without_secrets(mut self) -> Self {
-        let mut strings = Vec::new();
-        self.visit_strings(&mut |field, text| strings.extend((field != Field::Command).then_some(text)));
-        strings.into_par_iter().for_each(|text| *text = mask_secrets(std::mem::take(text)));
-        self
-    }
 }
 
 #[cfg(test)]
