@@ -154,8 +154,14 @@ impl Layout {
     /// Cells hold sentences and commands, which columns would cut up. So a row is an item with a line for each cell.
     fn write_row(&mut self) {
         for (name, cell) in self.column_names.clone().iter().zip(take(&mut self.cells)) {
-            if !cell.is_empty() {
-                self.text = if name.is_empty() { cell } else { format!("{name}: {cell}") };
+            if cell.is_empty() {
+                continue;
+            }
+            let is_only_code = cell.starts_with('`') && cell.ends_with('`') && cell.matches('`').count() == 2;
+            self.text = if name.is_empty() { cell } else { format!("{name}: {cell}") };
+            if is_only_code {
+                self.write_lines("", Page::PLAIN);
+            } else {
                 self.write_prose();
             }
         }

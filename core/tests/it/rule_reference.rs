@@ -104,3 +104,11 @@ fn a_runbook_keeps_its_links_tables_and_nested_lists_in_a_terminal() {
         - Line: `a|b`\n  Do: Wait\n- Line: c\n  In: d\n  Do: Stop\n"
     );
 }
+
+#[test]
+fn a_command_in_a_table_stays_on_one_line() {
+    let command = "word ".repeat(40) + "end";
+    let runbook = format!("| Run |\n|---|\n| `{command}` |\n");
+    let rules = RuleSet::load(&[RuleFile::new("runbooks/mine.md", &runbook)]).unwrap();
+    assert_eq!(rules.explain_as_text("mine", TextStyle::default()).unwrap(), format!("- Run: `{command}`\n"));
+}
