@@ -8,6 +8,7 @@ mod limits;
 mod logs;
 mod output;
 mod progress;
+mod replace;
 mod rules;
 mod terminal;
 mod timeline;

@@ -1,6 +1,5 @@
 //! Where a result goes: standard output, or the file of `--output`.
 
-use std::fs;
 use std::path::Path;
 
 use anyhow::{Context, bail, ensure};
@@ -9,7 +8,7 @@ use same_file::Handle;
 use walkdir::WalkDir;
 
 use crate::args::{Format, Logs, TimelineFormat};
-use crate::terminal;
+use crate::{replace, terminal};
 
 pub(crate) struct Output<'a>(Option<&'a Path>);
 
@@ -65,7 +64,9 @@ impl<'a> Output<'a> {
 
     pub(crate) fn write(&self, text: &str) -> anyhow::Result<()> {
         match self.0 {
-            Some(path) => fs::write(path, text).with_context(|| format!("{}: cannot write to it", path.display())),
+            Some(path) => {
+                replace::write(path, text.as_bytes()).with_context(|| format!("{}: cannot write to it", path.display()))
+            }
             None => terminal::print(text),
         }
     }

@@ -5,6 +5,7 @@
 mod answer;
 mod arguments;
 mod examples;
+mod files;
 mod hostile_text;
 mod inputs;
 mod postmortem;
