@@ -140,14 +140,20 @@ impl Entries<'_> {
         }
         let name = String::from_utf8_lossy(&name[name.len().saturating_sub(Self::LONGEST_NAME)..]);
         let parts: Vec<_> = name.split(['/', '\\']).filter(|part| !matches!(*part, "" | ".")).collect();
-        let mut name = parts.join("/");
-        // Appending to a tar leaves both versions of a file in it.
-        let count = self.seen.entry(xxhash_rust::xxh3::xxh3_64(name.as_bytes())).or_default();
-        *count += 1;
-        if *count > 1 {
+        let name = self.unused_name(parts.join("/"));
+        Ok(Some(format!("{}{SEPARATOR}{}", self.archive, self.last.insert(name)).into()))
+    }
+
+    /// Appending to an archive leaves both versions of a file in it. The later one gets a number.
+    fn unused_name(&mut self, mut name: String) -> String {
+        loop {
+            let count = self.seen.entry(xxhash_rust::xxh3::xxh3_64(name.as_bytes())).or_default();
+            *count += 1;
+            if *count == 1 {
+                return name;
+            }
             name = format!("{name} ({count})");
         }
-        Ok(Some(format!("{}{SEPARATOR}{}", self.archive, self.last.insert(name)).into()))
     }
 }
 

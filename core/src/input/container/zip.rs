@@ -10,8 +10,10 @@ use crate::input::{Buffered, ReadSeek};
 
 pub(super) fn read(walk: &mut Walk, path: &str, file: &mut dyn ReadSeek) -> io::Result<()> {
     let mut file = BufReader::new(walk.budget.stored(file));
-    // The last directory in a file that was cut short can be that of a zip inside it, which starts further in.
-    let Some(mut archive) = ZipArchive::new(&mut file).ok().filter(|archive| archive.offset() == 0) else {
+    // The last directory in a file that was cut short can be that of a zip inside it, which starts further in. And of
+    // the entries that share a name, the zip crate's directory keeps only one.
+    let archive = ZipArchive::new(&mut file).ok();
+    let Some(mut archive) = archive.filter(|archive| archive.offset() == 0 && !archive.has_duplicate_names()) else {
         file.rewind()?;
         return zip_stream::read(walk, path, &mut Buffered::new(&mut file));
     };

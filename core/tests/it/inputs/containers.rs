@@ -51,8 +51,8 @@ fn zip(files: &[(&str, &[u8])]) -> Vec<u8> {
 
 type Pack = fn(&[u8]) -> Vec<u8>;
 
-const CODECS: [Pack; 4] = [gzip, zstd, bzip2, xz];
-const ARCHIVES: [Pack; 2] = [|bytes| tar(&[("a", bytes)]), |bytes| zip(&[("a", bytes)])];
+pub(super) const CODECS: [Pack; 4] = [gzip, zstd, bzip2, xz];
+pub(super) const ARCHIVES: [Pack; 2] = [|bytes| tar(&[("a", bytes)]), |bytes| zip(&[("a", bytes)])];
 
 /// Lines that compress poorly, so that half of the packed bytes hold about half of them.
 fn long_log() -> String {
@@ -179,4 +179,18 @@ fn an_excerpt_is_found_by_its_path_without_reading_on() {
     assert!(unread.len() > bytes.len() / 2);
     let missing = Input::from_bytes("bundle.tgz", &bytes).excerpt("bundle.tgz!/none", 1..=1, &Limits::default());
     assert_eq!(missing.unwrap_err().to_string(), "bundle.tgz!/none: not in this input");
+}
+
+#[test]
+fn entries_of_one_name_are_all_read_under_names_of_their_own() {
+    let files = ["a.log", "b.log", "a.log (2)"].map(|name| (name, LOG.as_bytes()));
+    // The zip writer refuses a name that it has seen, which other writers do not.
+    let mut zipped = zip(&files);
+    for at in memchr::memmem::find_iter(&zipped.clone(), "b.log") {
+        zipped[at] = b'a';
+    }
+    for archive in [zipped, tar(&[files[0], files[0], files[2]])] {
+        let paths: Vec<_> = analyze_one(archive).sources.into_iter().map(|source| source.path).collect();
+        assert_eq!(paths, ["input!/a.log", "input!/a.log (2)", "input!/a.log (2) (2)"]);
+    }
 }
