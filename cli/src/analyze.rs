@@ -7,7 +7,7 @@ use ksleuth_core::report::{Detail, Report};
 
 use crate::args::{Analyze, Format};
 use crate::output::Output;
-use crate::{Verdict, logs, terminal};
+use crate::{Verdict, logs, saved, terminal};
 
 pub(crate) fn run(args: &Analyze) -> anyhow::Result<Verdict> {
     let output = Output::new(args.sharing.output.as_deref(), &args.logs)?;
@@ -40,7 +40,7 @@ pub(crate) fn run(args: &Analyze) -> anyhow::Result<Verdict> {
 }
 
 fn report(args: &Analyze, format: Format) -> anyhow::Result<Report> {
-    let Some(path) = logs::saved_report(&args.logs)? else {
+    let Some((path, report)) = saved::open(&args.logs)? else {
         let mut options = args.logs.options();
         options.around = args.around;
         // A detailed report knows every name in the logs, which redaction needs.
@@ -52,7 +52,6 @@ fn report(args: &Analyze, format: Format) -> anyhow::Result<Report> {
     };
     let has_times = args.logs.since.or(args.logs.until).or(args.around).is_some();
     ensure!(!has_times, "{}: is a saved report; --since, --until and --around need the logs", path.display());
-    let report = logs::open(path)?;
     let saved_plain = format!("{}: was saved without --detailed", path.display());
     if report.events.is_none() && args.sharing.redact && !report.redacted {
         terminal::warning(&format!("{saved_plain}, so --redact knows fewer of the names in it"));

@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use ksleuth_core::Input;
 use walkdir::WalkDir;
 
+use crate::live_file::LiveFile;
 use crate::progress::Progress;
 
 pub(crate) enum Found {
@@ -24,11 +25,14 @@ impl Found {
     pub(crate) fn into_input(self, progress: &Progress) -> Input<'_> {
         match self {
             Self::Stdin => Input::new("stdin", || Ok(progress.counting(io::stdin()))),
+            // A pipe has no size, and cannot seek.
+            Self::File { path, size: 0, .. } => {
+                let name = path.to_string_lossy().into_owned();
+                Input::new(&name, || Ok(progress.counting(File::open(path)?)))
+            }
             Self::File { path, size, .. } => {
                 let name = path.to_string_lossy().into_owned();
-                let open = || Ok(progress.counting(File::open(path)?));
-                // A pipe has no size, and cannot seek.
-                if size > 0 { Input::seekable(&name, open) } else { Input::new(&name, open) }
+                Input::seekable(&name, move || Ok(progress.counting(LiveFile::new(File::open(path)?, size))))
             }
             Self::Unreadable { path, reason } => Input::skipped(&path.to_string_lossy(), &reason),
         }

@@ -5,11 +5,13 @@ mod args;
 mod generate;
 mod inputs;
 mod limits;
+mod live_file;
 mod logs;
 mod output;
 mod progress;
 mod replace;
 mod rules;
+mod saved;
 mod terminal;
 mod timeline;
 

@@ -7,13 +7,13 @@ use ksleuth_core::report::{Event, Filter};
 
 use crate::args::{Timeline, TimelineFormat};
 use crate::output::Output;
-use crate::{Verdict, logs, terminal};
+use crate::{Verdict, logs, saved, terminal};
 
 pub(crate) fn run(args: &Timeline) -> anyhow::Result<Verdict> {
     let output = Output::new(args.sharing.output.as_deref(), &args.logs)?;
     let format = output.timeline_format(args.format)?;
-    let mut report = match logs::saved_report(&args.logs)? {
-        Some(path) => logs::open(path)?,
+    let mut report = match saved::open(&args.logs)? {
+        Some((_, report)) => report,
         None => {
             let mut options = args.logs.options();
             options.detailed = true;

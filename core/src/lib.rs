@@ -28,6 +28,7 @@ mod input;
 mod manual;
 mod name;
 mod options;
+mod own_output;
 mod record;
 pub mod report;
 mod rule;

@@ -185,6 +185,10 @@ pageTest("a saved report opens, and a damaged one says so", async (page) => {
     assert.equal(await page.locator(".verdict").innerText(), verdict);
     assert.deepEqual(await report(page), JSON.parse(saved));
   }
+  const sorted = Object.fromEntries(Object.entries(JSON.parse(text)).sort(([a], [b]) => a.localeCompare(b)));
+  await button(page, "Start over").click();
+  await drop(page, scratchFile("sorted.json.gz", gzipSync(JSON.stringify(sorted))));
+  assert.deepEqual(await report(page), sorted);
   await page.locator(".cause .quote").click();
   await page.getByText("A saved report holds no logs").waitFor();
 });

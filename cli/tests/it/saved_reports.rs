@@ -1,7 +1,10 @@
 //! A JSON report in place of the logs.
 
 use std::fs;
+use std::io::Write;
 
+use flate2::Compression;
+use flate2::write::GzEncoder;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
@@ -10,7 +13,7 @@ use crate::program::{self, GC_PAUSE, every_output, output, refusal, root};
 /// Saved by the first release. It must open in every later one, so it is never regenerated.
 const FORMAT_1: &str = "cli/tests/fixtures/format-1.json";
 
-fn saved(folder: &TempDir, text: &str) -> String {
+fn saved(folder: &TempDir, text: &(impl AsRef<[u8]> + ?Sized)) -> String {
     let path = folder.path().join("report.json");
     fs::write(&path, text).unwrap();
     path.to_str().unwrap().to_owned()
@@ -19,9 +22,7 @@ fn saved(folder: &TempDir, text: &str) -> String {
 fn edited(folder: &TempDir, edit: impl FnOnce(&mut Value)) -> String {
     let mut report: Value = serde_json::from_slice(&fs::read(root().join(FORMAT_1)).unwrap()).unwrap();
     edit(&mut report);
-    // A report is known by its first fields, which sorting the keys would move.
-    report.as_object_mut().unwrap().retain(|key, _| key != "schema" && key != "redacted");
-    saved(folder, &report.to_string().replacen('{', r#"{"schema":1,"redacted":false,"#, 1))
+    saved(folder, &report.to_string())
 }
 
 #[test]
@@ -42,6 +43,17 @@ fn reports_that_were_left_among_the_logs_are_not_diagnosed() {
     let reports = reports.map(|(form, printed)| fs::write(folder.path().join(form), printed).unwrap()).count();
     let report = program::json(&[folder.path().to_str().unwrap()]);
     assert_eq!((&report["findings"], report["skipped"].as_array().unwrap().len()), (&json!([]), reports));
+}
+
+#[test]
+fn a_compressed_report_opens_and_says_so_if_it_is_cut_short() {
+    let mut encoder = GzEncoder::new(Vec::new(), Compression::default());
+    encoder.write_all(&fs::read(root().join(FORMAT_1)).unwrap()).unwrap();
+    let packed = encoder.finish().unwrap();
+    let folder = TempDir::new().unwrap();
+    assert_eq!(every_output(&[&saved(&folder, &packed)]), every_output(&[FORMAT_1]));
+    let cut = saved(&folder, &packed[..packed.len() / 2]);
+    assert!(refusal(&[&cut]).contains("report.json: the report is damaged: the gzip data is cut short"));
 }
 
 #[test]

@@ -9,6 +9,7 @@ mod chunker;
 mod container;
 mod excerpt;
 mod limits;
+mod saved_report;
 mod text;
 mod unwrap;
 

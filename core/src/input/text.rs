@@ -3,7 +3,7 @@
 use std::io::{self, BufRead, Read};
 
 use super::Buffered;
-use crate::report::is_own_output;
+use crate::own_output::is_own_output;
 
 const SNIFFED: usize = 8 << 10;
 

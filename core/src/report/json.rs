@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::Report;
-use super::own::without_mark;
+use crate::own_output::{is_saved_report, without_mark};
 use crate::secrets::mask_secrets;
 
 /// Why a saved report could not be opened.
@@ -25,6 +25,12 @@ impl Report {
     /// The report as `docs/json.md` describes it.
     pub fn to_json(&self) -> String {
         pretty(self)
+    }
+
+    /// Whether a file that begins with these bytes is a saved report. The first 256 are enough.
+    /// [`Input::saved_report`](crate::Input::saved_report) also finds one that is compressed.
+    pub fn is_saved(start: &[u8]) -> bool {
+        is_saved_report(start)
     }
 
     /// Opens a report that this or an earlier release saved. Fields that it does not know are ignored.

@@ -10,7 +10,6 @@ mod incident;
 mod inventory;
 mod json;
 mod markup;
-mod own;
 mod picture;
 mod postmortem;
 mod redact;
@@ -35,7 +34,6 @@ pub use self::inventory::{
     Coverage, Gap, Gc, Overview, RiskySetting, Skipped, Source, SourceKind, Unexplained, UnexplainedKind,
 };
 pub use self::json::OpenError;
-pub(crate) use self::own::is_own_output;
 pub use self::picture::{Picture, Spot, View};
 pub(crate) use self::redact::private_names;
 pub use self::series::{GcSeries, Pause};

@@ -28,7 +28,7 @@ pub(crate) enum Request {
 /// How to make a report of a request's blobs.
 #[derive(Serialize, Deserialize)]
 pub(crate) enum Recipe {
-    /// They are one file of JSON.
+    /// They are one file of JSON, which may be compressed.
     Saved,
     /// They are digests.
     Diagnose { zones: Zones, detailed: bool },

@@ -3,7 +3,7 @@
 use std::cell::Cell;
 
 use js_sys::{Array, Uint8Array};
-use ksleuth_core::report::{Detail, Report};
+use ksleuth_core::report::{Detail, OpenError, Report};
 use ksleuth_core::{Analyzer, Digest, Excerpt, Input, Limits, OptionError, Options, RuleFile, RuleSet};
 use serde::Serialize;
 use wasm_bindgen::prelude::*;
@@ -83,8 +83,17 @@ fn articles(rules: &RuleSet) -> Vec<Article> {
 
 /// A file that cannot be read is no report, and its scan says why.
 fn is_saved(file: &Blob) -> bool {
-    let start = file.slice_with_i32_and_i32(0, 256).map_err(js::message);
-    start.and_then(|start| read_all(&start)).is_ok_and(|start| Report::is_saved(&start))
+    !matches!(saved_json(file), Ok(None))
+}
+
+fn saved_json(file: &Blob) -> std::io::Result<Option<Vec<u8>>> {
+    let file = file.clone();
+    Input::seekable("report", || Ok(BlobReader::new(file, |_| ()))).saved_report(&Limits::default())
+}
+
+fn open_saved(file: &Blob) -> Result<Report, OpenError> {
+    let json = saved_json(file).map_err(|error| OpenError::Damaged(error.to_string()))?;
+    Report::from_json(&json.ok_or(OpenError::NotAReport)?)
 }
 
 fn input(path: &str, file: Result<Blob, String>) -> Input<'static> {
@@ -101,7 +110,7 @@ fn scan(path: &str, file: Result<Blob, String>) -> Result<Blob, String> {
 
 fn report(recipe: &Recipe, blobs: &[Blob]) -> Result<Report, String> {
     match (recipe, blobs) {
-        (Recipe::Saved, [file]) => Report::from_json(&read_all(file)?).map_err(|error| error.to_string()),
+        (Recipe::Saved, [file]) => open_saved(file).map_err(|error| error.to_string()),
         (Recipe::Saved, _) => Err("a saved report is one file".to_owned()),
         (Recipe::Diagnose { zones, detailed }, digests) => {
             let options = options(zones, *detailed).map_err(|error| error.to_string())?;

@@ -1,9 +1,9 @@
 //! A document as one HTML file, with no script and nothing to fetch.
 
 use super::document::{Block, ChainLink, Document, Line, Span, Task};
+use crate::own_output::SIGNATURE;
 use crate::report::Picture;
 use crate::report::markup::escape;
-use crate::report::own::SIGNATURE;
 
 pub(super) fn render(document: &Document) -> String {
     let (title, what) = (escape(&document.title.in_full()), escape(&document.title.what));

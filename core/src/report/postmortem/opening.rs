@@ -7,8 +7,8 @@ use super::document::{Block, Line, Span, Title};
 use super::phrases::{clause, clock, listed, sentence, zone};
 use super::{Case, Writer};
 use crate::name;
+use crate::own_output::SIGNATURE;
 use crate::report::chain::Stage;
-use crate::report::own::SIGNATURE;
 use crate::report::text::words::{NoIncident, cluster, count, length, status};
 use crate::report::{Confidence, Incident, Severity, Status, Time, View};
 

@@ -3,10 +3,8 @@
 use csv::{Terminator, WriterBuilder};
 
 use super::{Event, Timeline};
+use crate::own_output::CSV_HEADER;
 use crate::report::printable;
-
-pub(crate) const CSV_HEADER: &str =
-    "first,last,count,severity,node,rule,finding,text,topics,partitions,groups,path,line";
 
 impl Timeline<'_> {
     /// RFC 4180, with a header. No cell is a formula.

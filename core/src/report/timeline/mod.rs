@@ -7,7 +7,6 @@ mod text;
 
 use serde::{Deserialize, Serialize};
 
-pub(super) use self::csv::CSV_HEADER;
 pub use self::filter::Filter;
 pub(crate) use self::fold::runs;
 use super::{Report, Severity, Time};

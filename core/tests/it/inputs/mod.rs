@@ -3,6 +3,7 @@
 mod containers;
 mod limits;
 mod nodes;
+mod own_output;
 mod text;
 mod times;
 mod wrappers;
