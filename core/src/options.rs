@@ -31,6 +31,7 @@ pub struct Options {
     /// Bounds on the time and memory that an input can take.
     pub limits: Limits,
     /// The bytes that a thread scans at a time. Has no effect on the report.
+    #[doc(hidden)]
     pub chunk_size: usize,
 }
 

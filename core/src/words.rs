@@ -25,6 +25,7 @@ pub fn some_of<S: AsRef<str>>(names: &[S], most: usize) -> String {
 }
 
 /// `text` with each control character spelled as an escape, so that it is safe to print to a terminal.
+#[doc(hidden)]
 pub fn printable(text: &str) -> Cow<'_, str> {
     // The second kind reorders the text around it.
     let is_active = |c: char| c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');

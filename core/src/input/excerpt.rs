@@ -12,6 +12,7 @@ const LONGEST_LINE: u64 = 16 << 10;
 /// Consecutive lines of one file.
 #[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 #[non_exhaustive]
+#[doc(hidden)]
 pub struct Excerpt {
     /// The number of the first line, counted from 1.
     pub first_line: u64,
@@ -21,12 +22,14 @@ pub struct Excerpt {
 
 impl Input<'_> {
     /// Whether a report's path is this input, or a file inside it.
+    #[doc(hidden)]
     pub fn holds(&self, path: &str) -> bool {
         leads_to(&self.path, path)
     }
 
     /// Those of `lines` that exist in the file that a report calls `path`, such as `bundle.tgz!/b1/server.log`.
     /// Reads no further than it must.
+    #[doc(hidden)]
     pub fn excerpt(self, path: &str, lines: RangeInclusive<u64>, limits: &Limits) -> io::Result<Excerpt> {
         let mut search = Search { path, lines, found: None, problem: None };
         container::walk(self, limits, &mut search);

@@ -48,11 +48,13 @@ impl RuleSet {
     }
 
     /// The same, for a terminal.
+    #[doc(hidden)]
     pub fn explain_as_text(&self, id: &str, style: TextStyle) -> Option<String> {
         Some(terminal::render(&self.explain(id)?, style))
     }
 
     /// The ids that a mistyped one may have meant, and those of the rules that cite a ticket of that name.
+    #[doc(hidden)]
     pub fn suggest(&self, typed: &str) -> Vec<&str> {
         let cites = |rule: &&Rule| rule.references.iter().any(|reference| reference.eq_ignore_ascii_case(typed));
         let ids = (self.rules.iter().map(|rule| rule.id.as_str()))

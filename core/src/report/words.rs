@@ -1,5 +1,5 @@
-//! The wording that the browser app shares with the other outputs. No part of the public API: it can change in any
-//! release.
+//! The wording that the browser app shares with the other outputs. It is hidden from the docs, as it was never meant
+//! for other callers, but what has been released of it stays.
 
 pub use super::chain::{Stage, stages};
 pub use super::text::words::{Folder, NoIncident, length, overview, period, status, unexplained};

@@ -8,6 +8,7 @@ mod inputs;
 mod lines;
 mod links;
 mod pictures;
+mod released_api;
 mod rule_files;
 mod rule_library;
 mod rule_reference;

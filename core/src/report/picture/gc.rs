@@ -13,6 +13,7 @@ const HEAP: (f64, f64) = (148.0, 218.0);
 
 impl Report {
     /// The GC chart of one of this report's JVMs, if the report is detailed and the JVM paused in the view's time.
+    #[doc(hidden)]
     pub fn gc_picture(&self, gc: &Gc, view: &View) -> Option<Picture> {
         let (series, axis, mut canvas) = (gc.series.as_ref()?, Axis::new(self, view), Canvas::default());
         let shown: Vec<_> = series.pauses.iter().filter(|pause| axis.shows(pause.span().0, pause.span().1)).collect();

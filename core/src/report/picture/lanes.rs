@@ -131,6 +131,7 @@ fn order(node: &str) -> (usize, &str, u64, &str) {
 impl Report {
     /// A lane for each node, with its down and fenced periods as bands, its GC pauses to scale, its events as ticks,
     /// its findings as marks, and arrows from cause to effect. All but the last two need a detailed report.
+    #[doc(hidden)]
     pub fn lane_picture(&self, view: &View) -> Picture {
         let (axis, lanes, mut canvas) = (Axis::new(self, view), Lanes::new(self, view), Canvas::default());
         for (lane, name) in lanes.names.iter().enumerate() {

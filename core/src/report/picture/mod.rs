@@ -18,6 +18,7 @@ use crate::time::SECOND;
 /// The part of a report to draw, and how large.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
+#[doc(hidden)]
 pub struct View {
     /// The time at the left edge, as [`Time::as_millisecond`](super::Time::as_millisecond) gives it.
     pub start: i64,
@@ -59,6 +60,7 @@ impl View {
 /// A finished picture.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
+#[doc(hidden)]
 pub struct Picture {
     /// An `<svg>` element to put inline in a page that has [`Picture::STYLE`]. All text in it is escaped.
     pub svg: String,
@@ -89,6 +91,7 @@ impl Picture {
 /// A mark or a tick in a lane.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
+#[doc(hidden)]
 pub struct Spot {
     /// Its centre.
     pub x: f64,

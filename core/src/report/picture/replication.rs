@@ -11,6 +11,7 @@ const PLOT: (f64, f64) = (20.0, 110.0);
 
 impl Report {
     /// The chart of under-replicated and offline partitions, if the report is detailed and the view's time has any.
+    #[doc(hidden)]
     pub fn replication_picture(&self, view: &View) -> Option<Picture> {
         let (axis, mut canvas) = (Axis::new(self, view), Canvas::default());
         let series = [(State::UnderReplicated, "under-replicated"), (State::Offline, "offline")]
