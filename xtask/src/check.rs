@@ -1,30 +1,45 @@
-//! `cargo xtask check`: formatting, lints and tests, cheapest first.
+//! `cargo xtask check`: formatting, lints and tests. Rust comes first, as its checks need no other tools.
 
 use std::path::Path;
 use std::process::Command;
 
-use anyhow::Context;
+use anyhow::{Context, bail};
 
 pub(crate) const WASM: &str = "wasm32-unknown-unknown";
 
-pub(crate) fn run() -> anyhow::Result<()> {
-    install_toolchain_parts()?;
+pub(crate) fn run(args: &[String]) -> anyhow::Result<()> {
+    let args: Vec<_> = args.iter().map(String::as_str).collect();
+    match args[..] {
+        [] => {
+            rust()?;
+            crate::web::check()?;
+            lab()
+        }
+        ["rust"] => rust(),
+        ["web"] => crate::web::check(),
+        ["lab"] => lab(),
+        _ => bail!(crate::USAGE),
+    }
+}
+
+fn rust() -> anyhow::Result<()> {
+    install_component("fmt", "rustfmt")?;
+    install_component("clippy", "clippy")?;
     crate::run("cargo fmt --all --check")?;
     crate::run("cargo fmt --manifest-path fuzz/Cargo.toml --check")?;
     crate::run("cargo clippy --locked --workspace --all-targets -- -D warnings")?;
-    crate::web::lint()?;
-    crate::run("lab/check")?;
-    crate::run("cargo test --locked --workspace")?;
-    crate::web::test()
+    crate::run("cargo test --locked")
 }
 
-fn install_toolchain_parts() -> anyhow::Result<()> {
-    for (subcommand, component) in [("fmt", "rustfmt"), ("clippy", "clippy")] {
-        if output_of("cargo", &[subcommand, "--version"]).is_none() {
-            crate::run(&format!("rustup component add {component}")).with_context(|| format!("install {component}"))?;
-        }
+fn lab() -> anyhow::Result<()> {
+    crate::run("lab/check")
+}
+
+pub(crate) fn install_component(subcommand: &str, component: &str) -> anyhow::Result<()> {
+    if output_of("cargo", &[subcommand, "--version"]).is_none() {
+        crate::run(&format!("rustup component add {component}")).with_context(|| format!("install {component}"))?;
     }
-    install_wasm_target()
+    Ok(())
 }
 
 pub(crate) fn install_wasm_target() -> anyhow::Result<()> {

@@ -12,6 +12,7 @@ use anyhow::{Context, bail, ensure};
 const USAGE: &str = "usage: cargo xtask TASK
 
   check                        run every check, installing what it needs
+  check rust|web|lab           run one part of them
   bench FOLDER [ROW...]        time the program on inputs that it makes in FOLDER
   web                          build the browser app, dist/ksleuth.html
   web check                    lint it, and test it in Chromium
@@ -23,7 +24,7 @@ fn main() -> anyhow::Result<()> {
     let args: Vec<_> = std::env::args().skip(1).collect();
     match args.first().map(String::as_str) {
         Some("bench") => bench::run(&args[1..]),
-        Some("check") => check::run(),
+        Some("check") => check::run(&args[1..]),
         Some("web") => web::run(&args[1..]),
         _ => bail!(USAGE),
     }

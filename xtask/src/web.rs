@@ -6,7 +6,7 @@ use std::process::Command;
 
 use anyhow::{Context, bail, ensure};
 
-use crate::check::{WASM, install_wasm_target, output_of};
+use crate::check::{WASM, install_component, install_wasm_target, output_of};
 
 const PAGE: &str = "dist/ksleuth.html";
 const CHROMIUM_SETTING: &str = "KSLEUTH_CHROMIUM";
@@ -14,7 +14,7 @@ const CHROMIUM_SETTING: &str = "KSLEUTH_CHROMIUM";
 pub(crate) fn run(args: &[String]) -> anyhow::Result<()> {
     match args.split_first().map(|(task, rest)| (task.as_str(), rest)) {
         None => build(),
-        Some(("check", [])) => lint().and_then(|()| test()),
+        Some(("check", [])) => check(),
         Some(("screenshot", [])) => drive("screenshot", &[absolute("docs/browser.png")?]),
         Some(("bench", paths @ ([_] | [_, _]))) => {
             drive("bench", &paths.iter().map(absolute).collect::<Result<Vec<_>, _>>()?)
@@ -31,7 +31,13 @@ fn build() -> anyhow::Result<()> {
     finish(Command::new("cargo").args(packer.split(' ')).arg(module).arg(PAGE))
 }
 
-pub(crate) fn lint() -> anyhow::Result<()> {
+pub(crate) fn check() -> anyhow::Result<()> {
+    lint()?;
+    test()
+}
+
+fn lint() -> anyhow::Result<()> {
+    install_component("clippy", "clippy")?;
     install_wasm_target()?;
     // In the page's own profile, so that its build finds the macros compiled.
     let packages = "--package ksleuth-core --package ksleuth-web";
@@ -41,9 +47,9 @@ pub(crate) fn lint() -> anyhow::Result<()> {
     finish(npm().args(["run", "--silent", "lint"]))
 }
 
-pub(crate) fn test() -> anyhow::Result<()> {
-    // The whole workspace, whose tests have then built the program already with these features.
-    crate::run("cargo build --locked --workspace --all-targets")?;
+fn test() -> anyhow::Result<()> {
+    // The page is compared with the program. These are the targets of `cargo test`, so nothing is built twice.
+    crate::run("cargo test --locked --no-run")?;
     drive("test", &[])
 }
 
