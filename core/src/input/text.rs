@@ -1,22 +1,23 @@
 //! Tells text from other content, and gives it as UTF-8 or whatever ASCII-based encoding it has.
 
-use std::io::{self, BufRead, Read};
+use std::io::{self, Read};
+
+use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use super::Buffered;
 use crate::own_output::is_own_output;
 
 const SNIFFED: usize = 8 << 10;
+const LONGEST_SIGNATURE: usize = 32;
 
 /// Calls `read` with the text, or fails with what the content is instead.
 pub(super) fn decode(content: &mut Buffered, read: impl FnOnce(&mut Buffered) -> io::Result<()>) -> io::Result<()> {
-    let start = content.peek(SNIFFED);
-    if let Some(kind) = known_binary(start) {
+    if let Some(kind) = known_binary(content.peek(LONGEST_SIGNATURE)) {
         return Err(io::Error::other(kind));
     }
-    match utf16_unit(start) {
-        Some(unit) => checked(&mut Buffered::new(&mut Utf16 { content, unit, decoded: Vec::new(), at: 0 }), read),
-        None => checked(content, read),
-    }
+    // Only UTF-16 with a byte order mark is transcoded. All other bytes pass as they are, valid UTF-8 or not.
+    let mut decoded = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(content);
+    checked(&mut Buffered::new(&mut decoded), read)
 }
 
 fn checked(text: &mut Buffered, read: impl FnOnce(&mut Buffered) -> io::Result<()>) -> io::Result<()> {
@@ -24,11 +25,8 @@ fn checked(text: &mut Buffered, read: impl FnOnce(&mut Buffered) -> io::Result<(
     if text.peek(1) == [0] && !text.skip_nuls()? {
         return Err(io::Error::other("holds only NUL bytes"));
     }
-    if text.peek(3) == "\u{feff}".as_bytes() {
-        text.consume(3);
-    }
     if !is_text(text.peek(SNIFFED)) {
-        return Err(io::Error::other("not a text file"));
+        return Err(io::Error::other("not a text file, or UTF-16 without a byte order mark"));
     }
     if is_own_output(text.peek(SNIFFED)) {
         return Err(io::Error::other(
@@ -74,48 +72,9 @@ fn known_binary(start: &[u8]) -> Option<&'static str> {
 
 /// A run of NUL bytes counts once: ordinary logs have such holes after a crash.
 fn is_text(start: &[u8]) -> bool {
-    let is_odd = |byte: u8| (byte < b' ') & !matches!(byte, b'\t'..=b'\r' | b'\x1b');
+    // Terminals get bell, shift-in and escape with their colours, and a record separator opens each line of `json-seq`.
+    let is_odd = |byte: u8| (byte < b' ') & !matches!(byte, b'\t'..=b'\r' | b'\x07' | b'\x0f' | b'\x1b' | b'\x1e');
     let pairs = start.iter().zip(start.get(1..).unwrap_or_default());
     let odd: u16 = pairs.map(|(&previous, &byte)| u16::from(is_odd(byte) & (previous | byte != 0))).sum();
     usize::from(odd) * 50 <= start.len().max(100)
-}
-
-/// How to read a code unit, if this is UTF-16: by its byte order mark, or by the empty halves of ASCII characters.
-fn utf16_unit(start: &[u8]) -> Option<fn([u8; 2]) -> u16> {
-    let units = &start.as_chunks().0[..start.len().min(128) / 2];
-    [u16::from_le_bytes, u16::from_be_bytes].into_iter().find(|unit| {
-        let ascii = units.iter().filter(|&&pair| matches!(unit(pair), 9..=126)).count();
-        units.first().is_some_and(|&pair| unit(pair) == 0xfeff) || 4 * ascii > 3 * units.len().max(4)
-    })
-}
-
-struct Utf16<'a, 'r> {
-    content: &'a mut Buffered<'r>,
-    unit: fn([u8; 2]) -> u16,
-    decoded: Vec<u8>,
-    at: usize,
-}
-
-impl Read for Utf16<'_, '_> {
-    fn read(&mut self, target: &mut [u8]) -> io::Result<usize> {
-        if self.at == self.decoded.len() {
-            let unit = self.unit;
-            let units = match self.content.peek(64 << 10).as_chunks().0 {
-                // The other half of this pair comes with the next block.
-                [whole @ .., last] if !whole.is_empty() && (0xd800..0xdc00).contains(&unit(*last)) => whole,
-                units => units,
-            };
-            self.decoded.clear();
-            self.at = 0;
-            for character in char::decode_utf16(units.iter().map(|&pair| unit(pair))) {
-                let character = character.unwrap_or(char::REPLACEMENT_CHARACTER);
-                self.decoded.extend_from_slice(character.encode_utf8(&mut [0; 4]).as_bytes());
-            }
-            match 2 * units.len() {
-                0 => return self.content.failure().map_or(Ok(0), Err),
-                length => self.content.consume(length),
-            }
-        }
-        (&self.decoded[self.at..]).read(target).inspect(|read| self.at += read)
-    }
 }

@@ -1,34 +1,46 @@
-//! What a terminal or an editor adds for the eye: escape sequences, which mostly set colours, and spaces that do not
-//! break.
+//! Removes what a terminal or an editor adds for the eye: escape sequences, which mostly set colours, and spaces that
+//! do not break.
 
-use memchr::memchr2;
+use anstream::adapter::strip_str;
+use memchr::memchr2_iter;
 
 const ESCAPE: u8 = 0x1b;
-/// A space that does not break, in UTF-8.
-const HARD_SPACE: [u8; 2] = [0xc2, 0xa0];
+const BELL: char = '\x07';
+const HARD_SPACE: &str = "\u{a0}";
 
-/// `text` itself if it has none, and else a copy in `scratch`.
-pub(super) fn strip<'a>(mut text: &'a [u8], scratch: &'a mut Vec<u8>) -> &'a [u8] {
-    let find = |text| memchr2(ESCAPE, HARD_SPACE[0], text);
-    if find(text).is_none() {
+/// Gives `text` itself if it has neither, and else a copy in `scratch`.
+pub(super) fn strip<'a>(text: &'a [u8], scratch: &'a mut Vec<u8>) -> &'a [u8] {
+    let hard_space = HARD_SPACE.as_bytes();
+    let mut candidates = memchr2_iter(ESCAPE, hard_space[0], text);
+    if !candidates.any(|at| text[at] == ESCAPE || text[at..].starts_with(hard_space)) {
         return text;
     }
     scratch.clear();
-    while let Some(start) = find(text) {
-        let (before, found) = text.split_at(start);
-        let (kept, length): (&[u8], _) = match found {
-            [ESCAPE, b'[', rest @ ..] => {
-                let parameters = rest.iter().take_while(|byte| (b' '..=b'?').contains(byte)).count();
-                (b"", 2 + parameters + usize::from(matches!(rest.get(parameters), Some(b'@'..=b'~'))))
-            }
-            [ESCAPE, ..] => (b"", 1),
-            _ if found.starts_with(&HARD_SPACE) => (b" ", HARD_SPACE.len()),
-            _ => (&found[..1], 1),
-        };
-        scratch.extend_from_slice(before);
-        scratch.extend_from_slice(kept);
-        text = &found[length..];
+    // A sequence that is never closed must not swallow the next line, and Buildkite closes its own with a bell.
+    for part in String::from_utf8_lossy(text).replace(HARD_SPACE, " ").split_inclusive(['\n', BELL]) {
+        for printable in strip_str(part) {
+            scratch.extend_from_slice(printable.as_bytes());
+        }
     }
-    scratch.extend_from_slice(text);
     scratch
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn stripped(text: &[u8]) -> String {
+        String::from_utf8_lossy(strip(text, &mut Vec::new())).into_owned()
+    }
+
+    #[test]
+    fn tabs_and_letters_stay() {
+        assert_eq!(stripped("\x1b[31m\tat für.Ü(日本)\x1b(B\x1b[m".as_bytes()), "\tat für.Ü(日本)");
+        assert_eq!(stripped(b"caf\xe9\x1b[0m 20\xb0C"), "caf\u{fffd} 20\u{fffd}C");
+    }
+
+    #[test]
+    fn an_unclosed_sequence_ends_with_its_line() {
+        assert!(stripped(b"failed \x1b]0;title\nCaused by: a.B").ends_with("Caused by: a.B"));
+    }
 }

@@ -98,7 +98,7 @@ fn a_zip_that_was_written_to_a_pipe_is_read_from_one() {
     }
     let report = analyze_one(gzip(&archive.finish().unwrap().into_inner()));
     assert_eq!(diagnosis(&report), expected());
-    assert_eq!(problems(&report), ["input!/heap.bin: not a text file"]);
+    assert_eq!(problems(&report), ["input!/heap.bin: not a text file, or UTF-16 without a byte order mark"]);
 }
 
 #[test]

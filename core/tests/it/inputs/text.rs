@@ -6,9 +6,12 @@ fn each_line(change: impl Fn(&str) -> String) -> Vec<u8> {
     LOG.lines().map(change).collect::<String>().into()
 }
 
+fn utf16(text: &str, bytes: fn(u16) -> [u8; 2]) -> Vec<u8> {
+    text.encode_utf16().flat_map(bytes).collect()
+}
+
 #[test]
 fn damage_and_habit_change_nothing() {
-    let utf16 = |text: &str, bytes: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(bytes).collect::<Vec<_>>();
     let (start, rest) = LOG.as_bytes().split_at(LOG.find('\n').unwrap() + 1);
     for (name, bytes) in [
         ("CRLF", each_line(|line| format!("{line}\r\n"))),
@@ -16,7 +19,8 @@ fn damage_and_habit_change_nothing() {
         ("spaces that do not break", LOG.replace(' ', "\u{a0}").into()),
         ("BOM", format!("\u{feff}{LOG}").into()),
         ("UTF-16", utf16(&format!("\u{feff}{LOG}"), u16::to_le_bytes)),
-        ("UTF-16 without a mark", utf16(LOG, u16::to_be_bytes)),
+        ("UTF-16, big-endian", utf16(&format!("\u{feff}{LOG}"), u16::to_be_bytes)),
+        ("UTF-16, cut inside a character", [&utf16(&format!("\u{feff}{LOG}"), u16::to_le_bytes)[..], b"["].concat()),
         ("Latin-1", [LOG.as_bytes(), b"Zugriff verweigert: f\xfcr alle\n"].concat()),
         ("a hole at the start", [&[0; 3 << 20], LOG.as_bytes()].concat()),
         ("a hole in the middle", [start, &[0; 3 << 20], rest].concat()),
@@ -30,6 +34,43 @@ fn damage_and_habit_change_nothing() {
         let report = analyze_one(bytes);
         assert_eq!(diagnosis(&report), expected(), "{name}");
         assert_eq!(problems(&report), [""; 0], "{name}");
+    }
+}
+
+#[test]
+fn utf16_without_a_mark_is_skipped_with_the_reason() {
+    for bytes in [u16::to_le_bytes, u16::to_be_bytes] {
+        let report = analyze(&[("server.log", LOG.as_bytes()), ("wide.log", &utf16(LOG, bytes))]);
+        assert_eq!(problems(&report), ["wide.log: not a text file, or UTF-16 without a byte order mark"]);
+        assert_eq!(diagnosis(&report), expected());
+    }
+}
+
+#[test]
+fn a_byte_that_is_not_utf8_leaves_its_neighbours_alone() {
+    for opening in ["", "\u{feff}", "\x1b[31m"] {
+        let text = [opening.as_bytes(), b"[2024-03-05 06:17:00,500] ERROR \xe9", HEAP_FULL.as_bytes(), b" \xb0C\n"];
+        let quote = analyze_one(text.concat()).findings[0].evidence[0].text.clone();
+        assert!(quote.ends_with(&format!("\u{fffd}{HEAP_FULL} \u{fffd}C")), "{quote}");
+    }
+}
+
+#[test]
+fn every_kind_of_escape_sequence_reads_like_a_clean_file() {
+    for (name, sequence) in [
+        ("tput sgr0 on xterm", "\x1b(B\x1b[m"),
+        ("tput sgr0 in screen", "\x1b[m\x0f"),
+        ("true colour", "\x1b[38:2::255:0:0m"),
+        ("a link", "\x1b]8;;file://host/server.log\x1b\\"),
+        ("a title", "\x1b]0;kafka-1\x07"),
+        ("Buildkite's time", "\x1b_bk;t=1709618828090\x07"),
+        ("saving the cursor", "\x1b7"),
+    ] {
+        let text = each_line(|line| format!("{sequence}{}\n", line.replace(" ", &format!("{sequence} "))));
+        let report = analyze_one(text);
+        assert_eq!(diagnosis(&report), expected(), "{name}");
+        assert_eq!(report.sources[0].records, 4, "{name}");
+        assert!(report.to_text(Detail::Answer, TextStyle::default()).contains(HEAP_FULL), "{name}");
     }
 }
 
