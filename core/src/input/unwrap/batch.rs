@@ -17,6 +17,7 @@ struct Stored {
     entry: Entry<'static>,
     /// Its own time, or else that of the entry before it.
     instant: Millis,
+    site: Span,
     machine: Span,
     program: Span,
     original: Span,
@@ -27,10 +28,11 @@ impl Batch {
     pub(super) fn push(&mut self, entry: Entry) {
         let Entry { line, time, level, kind, .. } = entry;
         let instant = time.map(|time| time.instant(0)).or(self.entries.last().map(|last| last.instant)).unwrap_or(0);
-        let [machine, program, original, text] =
-            [entry.machine, entry.program, entry.original, entry.text].map(|bytes| Span::push(&mut self.bytes, bytes));
+        let [site, machine, program, original, text] =
+            [entry.site, entry.machine, entry.program, entry.original, entry.text]
+                .map(|bytes| Span::push(&mut self.bytes, bytes));
         let entry = Entry { line, time, level, kind, ..Entry::default() };
-        self.entries.push(Stored { entry, instant, machine, program, original, text });
+        self.entries.push(Stored { entry, instant, site, machine, program, original, text });
     }
 
     /// Adds to the last entry's text, and says whether all of it fitted within `longest`.
@@ -59,6 +61,10 @@ impl Batch {
         let (forward, back) = (steps(std::cmp::Ordering::Less), steps(std::cmp::Ordering::Greater));
         if back > forward {
             self.entries.reverse();
+            // The further lines of an entry have no time, and follow its first in an export of either order.
+            for lines in self.entries.split_inclusive_mut(|stored| stored.entry.time.is_some()) {
+                lines.reverse();
+            }
         }
         // A log steps back now and then by itself. Search results ranked by relevance do so all the time.
         if 10 * forward.min(back) > forward + back {
@@ -71,6 +77,7 @@ impl Batch {
 
     fn iter(&self) -> impl Iterator<Item = Entry<'_>> + Clone {
         self.entries.iter().map(|stored| Entry {
+            site: stored.site.of(&self.bytes),
             machine: stored.machine.of(&self.bytes),
             program: stored.program.of(&self.bytes),
             original: stored.original.of(&self.bytes),

@@ -1,6 +1,6 @@
 //! The fields of a JSON object or a table's row, and the entry that they stand for.
 
-use super::keys::{Meaning, Role};
+use super::keys::{CONTAINER, Meaning, Role};
 use super::{Entry, Kind, Span};
 use crate::record::{Head, Level, stamp};
 use crate::time::Stamp;
@@ -76,12 +76,20 @@ impl Fields {
             // Some stores put a second pair of quotes around a name.
             name.strip_prefix(b"\"").and_then(|name| name.strip_suffix(b"\"")).unwrap_or(name)
         };
+        let (mut machine, mut program) = (name(Role::Machine), name(Role::Program));
+        if machine.is_empty() {
+            // Where no pod or host is named, each container can be another broker.
+            let container = self.list.iter().rfind(|field| field.meaning == Some(CONTAINER));
+            machine = container.map_or(machine, |container| container.value.of(&self.bytes));
+            program = if program == machine { &[] } else { program };
+        }
         Some(Entry {
             text: &self.text,
             line: place.line,
             original: place.original.of(&self.bytes),
-            machine: name(Role::Machine),
-            program: name(Role::Program),
+            site: &[],
+            machine,
+            program,
             time: self.time(from),
             level,
             kind,

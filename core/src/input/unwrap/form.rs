@@ -1,15 +1,15 @@
 //! Tells from the start of a file how it is wrapped.
 
-use super::prefix::{self, Dialect};
+use super::prefix::Dialect;
 use super::table::Columns;
-use super::{Entry, Kind, colour, json};
+use super::{colour, dialect, frames, json, section, yaml};
 use crate::input::Buffered;
-use crate::record::Head;
+use crate::record::{Head, Level};
 
 const SAMPLE: usize = 64 << 10;
 /// Enough to get past the chatter of `docker compose up`.
 const SAMPLED_LINES: usize = 200;
-/// This many records with no wrapped line among them settle it.
+/// A file that opens with this many ordinary records is plain.
 const PLAIN_RECORDS: usize = 12;
 /// A shell prompt or a title can stand above a document.
 const TITLE_LINES: usize = 3;
@@ -19,91 +19,96 @@ pub(in crate::input) enum Form {
     Lines(Dialect),
     /// JSON that is spread over lines, or all on one.
     Json,
+    Yaml,
     Table(Columns),
+    /// Syslog messages that follow each other without line ends.
+    Frames,
 }
 
 impl Form {
     /// `None` for a plain file.
     pub(in crate::input) fn of(text: &mut Buffered) -> Option<Self> {
         let sample = text.peek(SAMPLE);
+        Self::of_document(sample).or_else(|| Self::of_lines(sample))
+    }
+
+    fn of_document(sample: &[u8]) -> Option<Self> {
         let is_whole = sample.len() < SAMPLE;
-        let mut rest = sample;
-        let lines = std::iter::from_fn(move || {
-            let from_here = rest;
-            let line = &rest[..memchr::memchr(b'\n', rest).map_or(rest.len(), |end| end + 1)];
-            rest = &rest[line.len()..];
-            (!line.is_empty()).then_some((line.trim_ascii_end(), from_here))
-        });
-        let lines = (1..).zip(lines).filter(|(_, (line, _))| !line.is_empty()).take(SAMPLED_LINES);
-
-        let mut votes = Votes::default();
-        let mut scratch = Vec::new();
-        for (number, (line, from_here)) in lines {
-            if votes.lines < TITLE_LINES && votes.plain + votes.wrapped == 0 {
-                let is_object_on_a_line =
-                    line.starts_with(b"{") && line.len() > 1 && (is_whole || line.len() < from_here.len());
-                if json::opens_document(from_here) && !is_object_on_a_line && json::holds_logs(from_here) {
-                    return Some(Self::Json);
-                }
-                if let Some(columns) = Columns::of(line, number) {
-                    return Some(Self::Table(columns));
-                }
+        for (number, line, from_here) in lines(sample).take(TITLE_LINES) {
+            let is_object_on_a_line =
+                line.starts_with(b"{") && line.len() > 1 && (is_whole || line.len() < from_here.len());
+            if json::opens_document(from_here) && !is_object_on_a_line && json::holds_logs(from_here) {
+                return Some(Self::Json);
             }
-            let colourless = colour::strip(line, &mut scratch);
-            votes.coloured += usize::from(colourless.len() < line.len());
-            votes.count(colourless);
-            if votes.plain == PLAIN_RECORDS && votes.lenient + votes.wrapped + votes.coloured == 0 {
-                return None;
+            if let Some(columns) = Columns::of(line, number) {
+                return Some(Self::Table(columns));
+            }
+            if line == yaml::DOCUMENT_START && yaml::holds_logs(from_here) {
+                return Some(Self::Yaml);
+            }
+            if frames::are_in(from_here) {
+                return Some(Self::Frames);
+            }
+            if Head::parse(line).is_some() || dialect::is_surely_wrapped(line) {
+                break;
             }
         }
-        votes.dialect().map(Self::Lines)
+        None
+    }
+
+    fn of_lines(sample: &[u8]) -> Option<Self> {
+        let lines = lines(sample).map(|(_, line, _)| line).take(SAMPLED_LINES);
+        if opens_plainly(lines.clone()) {
+            return None;
+        }
+        let mut has_colours = false;
+        let mut colourless = Vec::new();
+        for line in lines {
+            let stripped = colour::strip(line, &mut Vec::new()).to_vec();
+            has_colours |= stripped != line;
+            colourless.push(stripped);
+        }
+        let colourless: Vec<&[u8]> = colourless.iter().map(Vec::as_slice).collect();
+        dialect::of(&colourless).or(has_colours.then(Dialect::default)).map(Self::Lines)
     }
 }
 
-#[derive(Default)]
-struct Votes {
-    lines: usize,
-    /// Lines that open a record and have no sure wrapper.
-    plain: usize,
-    wrapped: usize,
-    coloured: usize,
-    syslog: usize,
-    /// Lines with a stamp, or the names of a pod and a container, before a record that has a stamp of its own.
-    lenient: usize,
-    two_stamps: usize,
-    /// Lines that open with what could be such names, whatever follows.
-    pod_names: usize,
+/// Each line that is not blank, with its number and with all the text from its start on.
+fn lines(sample: &[u8]) -> impl Iterator<Item = (u64, &[u8], &[u8])> + Clone {
+    let mut rest = sample;
+    let lines = std::iter::from_fn(move || {
+        let from_here = rest;
+        let line = &rest[..memchr::memchr(b'\n', rest).map_or(rest.len(), |end| end + 1)];
+        rest = &rest[line.len()..];
+        (!line.is_empty()).then_some((line.trim_ascii_end(), from_here))
+    });
+    (1..).zip(lines).filter(|(_, (line, _))| !line.is_empty()).map(|(number, (line, rest))| (number, line, rest))
 }
 
-impl Votes {
-    fn count(&mut self, line: &[u8]) {
-        self.lines += 1;
-        let peel = |dialect| prefix::peel(Entry { text: line, ..Entry::default() }, dialect).0;
-        let entry = peel(Dialect::default());
-        self.syslog += usize::from(entry.kind == Kind::Tagged);
-        if entry.kind != Kind::Bare || (json::opens_object(line) && json::holds_logs(line)) {
-            self.wrapped += 1;
-        } else {
-            self.plain += usize::from(Head::parse(line).is_some());
+/// Spares most files the trial of every prefix.
+fn opens_plainly<'a>(lines: impl Iterator<Item = &'a [u8]>) -> bool {
+    let mut section = section::Section::default();
+    let mut records = 0;
+    for line in lines {
+        if colour::strip(line, &mut Vec::new()) != line || section.read(line) || dialect::is_surely_wrapped(line) {
+            return false;
         }
-        let inner = |dialect| Some(peel(dialect)).filter(|inner| inner.text.len() < entry.text.len());
-        let is_stamped = |inner: Entry| Head::opens_with_stamp(inner.text);
-        let (stamped, named) = (
-            inner(Dialect { any_stamp: true, ..Dialect::default() }),
-            inner(Dialect { pod_names: true, ..Dialect::default() }),
-        );
-        self.two_stamps += usize::from(stamped.is_some_and(is_stamped));
-        self.pod_names += usize::from(named.is_some());
-        self.lenient += usize::from(stamped.into_iter().chain(named).any(is_stamped));
+        match Head::parse(line) {
+            Some(head) if !is_ordinary(line, &head) => return false,
+            Some(_) => records += 1,
+            None => {}
+        }
+        if records == PLAIN_RECORDS {
+            break;
+        }
     }
+    records > 0
+}
 
-    fn dialect(&self) -> Option<Dialect> {
-        let dialect = Dialect {
-            syslog: self.syslog > 0,
-            any_stamp: self.two_stamps > 0 && 10 * self.two_stamps >= self.plain,
-            pod_names: self.lenient > self.two_stamps && 10 * self.pod_names >= 8 * self.lines,
-        };
-        let is_wrapped = self.wrapped > 0 && 10 * self.wrapped >= self.plain;
-        (is_wrapped || self.coloured > 0 || dialect.any_stamp || dialect.pod_names).then_some(dialect)
-    }
+/// Whether the line opens with a stamp that no prefix could be: one with a level right after it, or a GC log's.
+fn is_ordinary(line: &[u8], head: &Head) -> bool {
+    let rest = &line[head.stamp_span.end..];
+    let next_word = rest.split(|byte| b"] ".contains(byte)).find(|word| !word.is_empty()).unwrap_or_default();
+    let is_from_gc_log = rest.starts_with(b"][") || rest.starts_with(b": ");
+    head.stamp_span.start <= 1 && (is_from_gc_log || Level::named_in_any_case(next_word).is_some())
 }

@@ -22,6 +22,8 @@ pub(super) enum Role {
 /// A role, and a rank among the keys that have it: the lowest wins.
 pub(super) type Meaning = Option<(Role, u8)>;
 
+pub(super) const CONTAINER: (Role, u8) = (Role::Program, 1);
+
 /// Objects that stores put around the logged fields.
 const ENVELOPES: [&[u8]; 12] = [
     b"_source.",
@@ -62,6 +64,8 @@ pub(super) fn meaning(mut key: &[u8]) -> Meaning {
         b"raw" => (Role::Message, 0),
         b"message" | b"msg" | b"shortmessage" | b"renderedmessage" | b"textpayload" => (Role::Message, 1),
         b"log" | b"line" | b"logline" | b"logmessage" | b"logentry" | b"bodystringvalue" => (Role::Message, 2),
+        b"syslogmessage" | b"rawdata" => (Role::Message, 2),
+        b"logs" if key == b"Log_s" => (Role::Message, 2),
         b"content" | b"body" | b"text" | b"event" | b"m" | b"mt" => (Role::Message, 3),
 
         b"timestamp" | b"timemillis" | b"instantepochsecond" | b"timestampseconds" | b"timeunixnano" => (Role::Time, 0),
@@ -77,11 +81,14 @@ pub(super) fn meaning(mut key: &[u8]) -> Meaning {
         b"logger" | b"loggername" | b"loglogger" => (Role::Logger, 0),
         b"name" | b"category" | b"sourcecontext" => (Role::Logger, 1),
 
-        b"pod" | b"podname" | b"kubernetespodname" | b"k8spodname" => (Role::Machine, 0),
+        b"pod" | b"podname" | b"kubernetespodname" | b"k8spodname" | b"containergroupnames" => (Role::Machine, 0),
         b"logstream" | b"logstreamname" => (Role::Machine, 1),
         b"host" | b"hostname" | b"sourcehost" | b"instance" | b"computer" => (Role::Machine, 2),
+        b"instanceid" => (Role::Machine, 3),
         b"logfilepath" | b"filename" if key != b"fileName" => (Role::Program, 0),
-        b"container" | b"containername" | b"kubernetescontainername" | b"k8scontainername" => (Role::Program, 1),
+        b"container" | b"containername" | b"kubernetescontainername" | b"k8scontainername" | b"containernames" => {
+            CONTAINER
+        }
         b"syslogidentifier" | b"service" | b"servicename" | b"app" | b"source" => (Role::Program, 2),
         b"stream" => (Role::Pipe, 0),
 

@@ -5,8 +5,8 @@ use std::io;
 use super::batch::Batch;
 use super::fields::Fields;
 use super::json::{self, Parser};
-use super::origin::QUOTED;
-use super::prefix::{self, Dialect, Piece};
+use super::prefix::{self, Dialect, Piece, WriterForm};
+use super::section::Section;
 use super::stream::Streams;
 use super::{Entry, Kind, Lines, colour};
 
@@ -37,14 +37,25 @@ impl<'a> Layers<'a> {
 
     pub(super) fn read_lines(&mut self, lines: &mut Lines, dialect: Dialect) -> io::Result<()> {
         let mut line = Vec::new();
+        let mut section = Section::default();
+        let mut scratch = Vec::new();
         while lines.next(&mut line)? {
-            self.add_line(lines.number, &line, dialect);
+            let number = lines.number;
+            if dialect.writer == Some(WriterForm::LogStream) {
+                append_indented_object(lines, &mut line);
+            }
+            let entry = Entry::of_line(number, &line);
+            if dialect.sections && section.read(colour::strip(&line, &mut scratch)) {
+                self.add(section.name(Entry { text: &[], kind: Kind::Heading, ..entry }));
+            } else {
+                self.peel(section.name(entry), dialect, true);
+            }
         }
         Ok(())
     }
 
     pub(super) fn add_line(&mut self, line: u64, text: &[u8], dialect: Dialect) {
-        self.peel(Entry { text, line, original: &text[..text.len().min(QUOTED)], ..Entry::default() }, dialect, true);
+        self.peel(Entry::of_line(line, text), dialect, true);
     }
 
     pub(super) fn add_fields(&mut self, fields: &mut Fields, from: usize) {
@@ -89,7 +100,8 @@ impl<'a> Layers<'a> {
         let time = inner.time.filter(|time| time.offset.is_some()).or(outer.time).or(inner.time);
         let original = if outer.line > 0 { outer.original } else { inner.original };
         let text = inner.text.strip_suffix(b"\n").unwrap_or(inner.text);
-        let entry = Entry { text, original, machine, program, time, level: inner.level.or(outer.level), ..inner };
+        let level = inner.level.or(outer.level);
+        let entry = Entry { text, original, site: outer.site, machine, program, time, level, ..inner };
         let is_ended = text.len() < inner.text.len();
         match is_stderr {
             _ if entry.kind == Kind::Record => self.with_spare(|layers, _, scratch| {
@@ -105,8 +117,7 @@ impl<'a> Layers<'a> {
 
     fn add_piece(&mut self, entry: Entry, Piece { is_stderr, is_last }: Piece) {
         let is_its = |(pipe, line): &(bool, Batch)| {
-            *pipe == is_stderr
-                && line.first().is_some_and(|first| (first.machine, first.program) == (entry.machine, entry.program))
+            *pipe == is_stderr && line.first().is_some_and(|first| first.writer() == entry.writer())
         };
         let position = match self.unfinished.iter().position(is_its) {
             Some(position) => {
@@ -167,6 +178,22 @@ impl<'a> Layers<'a> {
             self.batch.drain(&mut self.streams);
         }
         self.batch.push(entry);
+    }
+}
+
+/// `aws logs tail --format json` prints a message that is JSON on the lines below its prefix.
+fn append_indented_object(lines: &mut Lines, line: &mut Vec<u8>) {
+    if !matches!(lines.text.peek(2), b"{\n" | b"{\r") {
+        return;
+    }
+    let mut part = Vec::new();
+    // An error stays with the reader, which gives it again for the next line.
+    while part != b"}" && line.len() < lines.longest && lines.next(&mut part).unwrap_or(false) {
+        line.extend(line.last().is_some_and(|&last| last != b' ').then_some(b' '));
+        line.extend_from_slice(part.trim_ascii_start());
+        if !matches!(lines.text.peek(1), b" " | b"}") {
+            break;
+        }
     }
 }
 

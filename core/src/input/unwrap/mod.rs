@@ -1,21 +1,26 @@
 //! Takes logs out of what container runtimes, system loggers and log stores wrap them in.
 //!
-//! `form` decides from a file's start whether it is wrapped at all, so that plain files pay nothing. `prefix`, `json`
-//! and `table` turn the wrapped ones into entries, `layers` opens what is nested in those, `batch` puts them oldest
-//! first, and `stream` joins each writer's entries into records.
+//! `form` decides from a file's start whether it is wrapped at all, so that plain files pay nothing, and `dialect`
+//! decides which doubtful prefixes it has. `prefix`, `section`, `frames`, `json`, `yaml` and `table` turn the wrapped
+//! files into entries, `layers` opens what is nested in those, `batch` puts them oldest first, `stream` joins each
+//! writer's entries into records, and `clock` gives each record its time.
 
 mod batch;
 mod clock;
 mod colour;
+mod dialect;
 mod fields;
 mod form;
+mod frames;
 mod json;
 mod keys;
 mod layers;
 mod origin;
 mod prefix;
+mod section;
 mod stream;
 mod table;
+mod yaml;
 
 use std::io::{self, BufRead, Read};
 use std::sync::Arc;
@@ -39,12 +44,24 @@ struct Entry<'a> {
     line: u64,
     /// That line, or its start, and any further lines of the file that `text` runs over.
     original: &'a [u8],
+    /// What holds the machine and keeps it apart from others of its name: a CI job, a remote host or a namespace.
+    site: &'a [u8],
     /// The host, pod or service.
     machine: &'a [u8],
     program: &'a [u8],
     time: Option<Stamp>,
     level: Option<Level>,
     kind: Kind,
+}
+
+impl<'a> Entry<'a> {
+    fn of_line(line: u64, text: &'a [u8]) -> Self {
+        Self { text, line, original: &text[..text.len().min(QUOTED)], ..Self::default() }
+    }
+
+    fn writer(&self) -> [&'a [u8]; 3] {
+        [self.site, self.machine, self.program]
+    }
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -58,6 +75,8 @@ enum Kind {
     Tagged,
     /// A whole record, as a structured logger wrote it.
     Record,
+    /// Names the writer of the lines that follow, and is not one of them.
+    Heading,
 }
 
 pub(super) fn read(
@@ -72,6 +91,8 @@ pub(super) fn read(
     let end = match form {
         Form::Lines(dialect) => layers.read_lines(&mut lines, dialect),
         Form::Json => json::read_document(&mut lines, &mut layers),
+        Form::Yaml => yaml::read(&mut lines, &mut layers),
+        Form::Frames => frames::read(&mut lines, &mut layers),
         Form::Table(columns) => table::read(&columns, &mut lines, &mut layers),
     };
     if layers.finish() || lines.has_cut {

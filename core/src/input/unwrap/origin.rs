@@ -3,8 +3,7 @@
 use std::borrow::Cow;
 
 use super::json::{self, Parser};
-use super::prefix::{self, Dialect};
-use super::{Entry, Span, colour};
+use super::{Entry, Span, colour, dialect, prefix};
 use crate::record::{Head, Record};
 
 /// How much of a line is kept to quote it.
@@ -22,7 +21,8 @@ pub(crate) fn logged_part(quote: &str) -> String {
     let quote = without_colours(
         quote.split_once(ELISION).filter(|(opening, _)| opening.len() <= OPENING).map_or(quote, |(_, rest)| rest),
     );
-    let text = prefix::peel(Entry { text: quote.as_bytes(), ..Entry::default() }, Dialect::default()).0.text;
+    let dialect = dialect::of(&[quote.as_bytes()]).unwrap_or_default();
+    let text = prefix::peel(Entry::of_line(0, quote.as_bytes()), dialect).0.text;
     let mut logged = text.to_vec();
     if json::opens_object(text) {
         Parser::new(QUOTED).read_text(text, 0, &[], &mut |fields, from| {

@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
-use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
+use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use super::clock::Clock;
+use super::clock::{Clock, Preview};
 use super::{Entry, Kind, Origins};
 use crate::Options;
 use crate::input::{Buffer, Chunk, Sink};
@@ -28,6 +28,13 @@ pub(crate) struct StreamName {
 }
 
 impl StreamName {
+    fn of([site, machine, program]: [&[u8]; 3]) -> Self {
+        let separator: &[u8] = if site.is_empty() || matches!(machine, [] | [b'/', ..]) { b"" } else { b"/" };
+        let [machine, program] = [&[site, separator, machine].concat(), program]
+            .map(|name| String::from_utf8_lossy(&name[name.len().saturating_sub(LONGEST_NAME)..]).into());
+        Self { machine, program }
+    }
+
     pub(crate) fn in_words(&self) -> Option<String> {
         let parts: Vec<&str> = [&*self.machine, &*self.program].into_iter().filter(|part| !part.is_empty()).collect();
         (!parts.is_empty()).then(|| parts.join("/"))
@@ -69,15 +76,8 @@ impl<'a> Streams<'a> {
     }
 
     pub(super) fn add<'e>(&mut self, entries: impl Iterator<Item = Entry<'e>> + Clone) {
-        // A writer's first lines often have no stamp of their own, so its clock is set from the ones that follow.
         let current = self.current;
-        for entry in entries.clone().filter(|entry| entry.time.is_some()) {
-            let stream = self.find(&entry);
-            let clock = &mut self.streams[stream].clock;
-            if !clock.is_set() {
-                clock.stamp(own_head(&entry).and_then(|head| head.stamp), entry.time);
-            }
-        }
+        self.set_clocks(entries.clone());
         if entries.clone().any(|entry| entry.time.is_some_and(|time| time.offset.is_none())) {
             let set = self.streams.iter().map(|stream| stream.clock).find(Clock::is_set).unwrap_or_default();
             self.streams.iter_mut().for_each(|stream| stream.clock.borrow_from(&set));
@@ -96,24 +96,42 @@ impl<'a> Streams<'a> {
         }
     }
 
-    fn find(&mut self, entry: &Entry) -> usize {
-        let key = |machine: &[u8], program| xxh3_64_with_seed(program, xxh3_64(machine));
-        let (mut machine, mut program) = (entry.machine, entry.program);
-        if entry.kind == Kind::Bare && !Head::opens_with_stamp(entry.text) {
-            // Compose reports on a service as `kafka-1 exited with code 1`. Other bare lines were wrapped or pasted.
-            let first_word = entry.text.split(|&byte| byte == b' ').next().filter(|word| !word.is_empty());
-            let named = first_word.and_then(|word| self.by_name.get(&key(word, &[])).copied());
-            if let Some(stream) = named.or(self.current) {
-                return stream;
+    /// A writer's first lines often have no stamp of their own, so its clock is set from the ones that follow.
+    fn set_clocks<'e>(&mut self, entries: impl Iterator<Item = Entry<'e>>) {
+        let mut previews: Vec<Preview> = Vec::new();
+        for entry in entries {
+            let Some(time) = entry.time else { continue };
+            let stream = self.find(&entry);
+            previews.resize_with(self.streams.len(), Preview::default);
+            if !self.streams[stream].clock.is_set()
+                && !previews[stream].is_done()
+                && let Some(own) = own_head(&entry).and_then(|head| head.stamp)
+            {
+                previews[stream].add(own, time);
             }
         }
-        if self.streams.len() >= MOST_STREAMS && !self.by_name.contains_key(&key(machine, program)) {
-            (machine, program) = (&[], &[]);
+        for (stream, preview) in self.streams.iter_mut().zip(previews) {
+            stream.clock = preview.into_clock().unwrap_or(stream.clock);
         }
-        let stream = *self.by_name.entry(key(machine, program)).or_insert_with(|| {
-            let [machine, program] = [machine, program]
-                .map(|name| String::from_utf8_lossy(&name[name.len().saturating_sub(LONGEST_NAME)..]).into());
-            let name = StreamName { machine, program };
+    }
+
+    fn find(&mut self, entry: &Entry) -> usize {
+        if let Some(stream) = self.service_named_by(entry) {
+            return stream;
+        }
+        // Other bare lines are the further lines of an entry, or were wrapped or pasted.
+        if entry.kind == Kind::Bare
+            && !Head::opens_with_stamp(entry.text)
+            && let Some(stream) = self.current
+        {
+            return stream;
+        }
+        let mut writer = entry.writer();
+        if self.streams.len() >= MOST_STREAMS && !self.by_name.contains_key(&key(writer)) {
+            writer = Default::default();
+        }
+        let stream = *self.by_name.entry(key(writer)).or_insert_with(|| {
+            let name = StreamName::of(writer);
             // Names that differ only in what was cut off must not become two streams of one name.
             self.streams.iter().position(|stream| stream.name == name).unwrap_or_else(|| {
                 let (clock, origins, open) = Default::default();
@@ -124,8 +142,20 @@ impl<'a> Streams<'a> {
         *self.current.insert(stream)
     }
 
+    /// Compose reports on a service without its prefix, as in `kafka-1 exited with code 1`.
+    fn service_named_by(&self, entry: &Entry) -> Option<usize> {
+        if entry.kind != Kind::Bare && !entry.machine.is_empty() {
+            return None;
+        }
+        let first_word = entry.text.split(|&byte| byte == b' ').next().filter(|word| !word.is_empty())?;
+        self.by_name.get(&key([entry.site, first_word, &[]])).copied()
+    }
+
     fn add_entry(&mut self, entry: &Entry) {
         let stream = self.find(entry);
+        if entry.kind == Kind::Heading {
+            return;
+        }
         let stream = &mut self.streams[stream];
         let mut originals = (entry.line..).zip(lines(entry.original));
         let mut origin = (entry.line, entry.original);
@@ -161,6 +191,10 @@ impl<'a> Streams<'a> {
             stream.text.extend(b"\n");
         }
     }
+}
+
+fn key(writer: [&[u8]; 3]) -> u64 {
+    writer.into_iter().fold(0, |seed, name| xxh3_64_with_seed(name, seed))
 }
 
 fn own_head(entry: &Entry) -> Option<Head> {

@@ -1,9 +1,11 @@
 //! The same log gives the same diagnosis however it arrives.
 
+mod ci;
 mod containers;
 mod limits;
 mod nodes;
 mod own_output;
+mod shared_files;
 mod text;
 mod times;
 mod wrappers;

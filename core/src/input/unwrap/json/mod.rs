@@ -24,6 +24,12 @@ pub(super) fn opens_object(text: &[u8]) -> bool {
     matches!(text.trim_ascii_start(), [b'{', rest @ ..] if rest.trim_ascii_start().starts_with(b"\""))
 }
 
+/// An object without the mark that a JSON text sequence or a server-sent event has before it.
+pub(super) fn without_framing(line: &[u8]) -> &[u8] {
+    let object = line.strip_prefix(b"\x1e").or_else(|| line.strip_prefix(b"data: "));
+    object.filter(|object| opens_object(object)).unwrap_or(line)
+}
+
 pub(super) fn opens_document(text: &[u8]) -> bool {
     opens_object(&text[text.iter().take_while(|byte| **byte == b'[' || byte.is_ascii_whitespace()).count()..])
 }

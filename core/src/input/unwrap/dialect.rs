@@ -1,0 +1,122 @@
+//! Decides which of the doubtful prefixes a file has, by trying each on its first lines.
+//!
+//! A prefix shows by what is left when it is taken off: a record with a stamp of its own.
+
+use super::prefix::{self, Dialect, TimeForm, WriterForm};
+use super::{Entry, Kind, json, section};
+use crate::record::{Head, Level};
+
+/// Jenkins opens a build's console with one of these.
+const JENKINS_LINES: [&[u8]; 3] = [b"Started by ", b"Running as SYSTEM", b"[Pipeline] "];
+
+/// The dialect of these lines, which have no colours. `None` if they are not wrapped.
+pub(super) fn of(lines: &[&[u8]]) -> Option<Dialect> {
+    let (mut wrapped, mut plain, mut syslog) = (0, 0, 0);
+    for line in lines {
+        let entry = peel(line, Dialect::default());
+        syslog += usize::from(entry.kind == Kind::Tagged);
+        if is_wrapped(&entry) {
+            wrapped += 1;
+        } else if Head::parse(line).is_some() {
+            plain += 1;
+        }
+    }
+    let mut dialect = Dialect { syslog: syslog > 0, sections: section::has_heading(lines), ..Dialect::default() };
+    dialect.time = time_form(lines, dialect, plain);
+    dialect.writer = writer_form(lines, dialect);
+    if dialect.time.is_none() && dialect.writer.is_some() {
+        dialect.time = time_form(lines, dialect, plain);
+    }
+    // `TIME stream java.io.IOException: ` would pass for a host and a program.
+    dialect.syslog &= dialect.writer != Some(WriterForm::LogStream);
+    let has_sure_prefixes = wrapped > 0 && 10 * wrapped >= plain;
+    (has_sure_prefixes || dialect.sections || dialect.time.is_some() || dialect.writer.is_some()).then_some(dialect)
+}
+
+/// Whether the line has a prefix that counts in any file, or is a record in JSON.
+pub(super) fn is_surely_wrapped(line: &[u8]) -> bool {
+    is_wrapped(&peel(line, Dialect::default()))
+}
+
+fn is_wrapped(entry: &Entry) -> bool {
+    entry.kind != Kind::Bare || is_json_record(entry.text)
+}
+
+fn is_json_record(text: &[u8]) -> bool {
+    json::opens_object(text) && json::holds_logs(text)
+}
+
+fn peel(line: &[u8], dialect: Dialect) -> Entry<'_> {
+    prefix::peel(Entry::of_line(0, line), dialect).0
+}
+
+/// What is left of `line` in the `wider` dialect, if that takes off more than the `narrower` one.
+fn left_by(line: &[u8], narrower: Dialect, wider: Dialect) -> Option<&[u8]> {
+    let rest = peel(line, wider).text;
+    (rest.len() < peel(line, narrower).text.len()).then_some(rest)
+}
+
+/// Whether `text` starts as a line of a log does, and as no message does.
+fn is_whole_line(text: &[u8]) -> bool {
+    Head::opens_with_stamp(text) || is_json_record(text) || text.starts_with(b"\tat ")
+}
+
+/// `plain` lines open a record and have no sure prefix.
+fn time_form(lines: &[&[u8]], dialect: Dialect, plain: usize) -> Option<TimeForm> {
+    TimeForm::ALL.into_iter().find(|&form| {
+        let (mut stamped, mut whole, mut without_level) = (0, 0, 0);
+        let mut is_from_jenkins = false;
+        for &line in lines {
+            let rest = left_by(line, dialect, Dialect { time: Some(form), ..dialect });
+            is_from_jenkins |= JENKINS_LINES.iter().any(|opening| rest.unwrap_or(line).starts_with(opening));
+            let Some(rest) = rest else { continue };
+            stamped += 1;
+            if is_whole_line(rest) {
+                whole += 1;
+            } else if Level::near_start(rest).is_none() {
+                without_level += 1;
+            }
+        }
+        // A build prints much before its first log, and unlike a logger it stamps lines that have no level.
+        let is_build = (is_from_jenkins || form.is_typical_of_jenkins())
+            && 2 * stamped >= lines.len().max(1)
+            && 10 * without_level >= stamped;
+        is_build || (whole > 0 && 10 * whole >= plain.saturating_sub(without_level))
+    })
+}
+
+fn writer_form(lines: &[&[u8]], dialect: Dialect) -> Option<WriterForm> {
+    let mut best = None;
+    let mut most_whole = 0;
+    for form in WriterForm::ALL {
+        let (mut named, mut unnamed, mut whole) = (0, 0, 0);
+        for &line in lines {
+            match left_by(line, dialect, Dialect { writer: Some(form), ..dialect }) {
+                Some(rest) => {
+                    named += 1;
+                    let is_cloudwatch = form == WriterForm::LogStream && has_cloudwatch_time(line);
+                    whole += usize::from(is_whole_line(rest) || is_cloudwatch);
+                }
+                None => unnamed += usize::from(!may_continue_an_entry(line)),
+            }
+        }
+        if whole > most_whole && named >= 4 * unnamed {
+            (best, most_whole) = (Some(form), whole);
+        }
+    }
+    best
+}
+
+/// CloudWatch keeps milliseconds, and `aws logs tail` prints them as microseconds in UTC.
+fn has_cloudwatch_time(line: &[u8]) -> bool {
+    line.get(23..33) == Some(b"000+00:00 ")
+}
+
+/// A store's entry can hold a whole stack trace or indented JSON, and only its first line gets the prefix.
+fn may_continue_an_entry(line: &[u8]) -> bool {
+    let first_word = line.split(|byte| b" :".contains(byte)).next().unwrap_or_default();
+    matches!(line, [b' ' | b'\t', ..] | b"{" | b"}")
+        || line.starts_with(b"Caused by: ")
+        || first_word.ends_with(b"Exception")
+        || first_word.ends_with(b"Error")
+}
