@@ -53,7 +53,7 @@ fn peel(line: &[u8], dialect: Dialect) -> Entry<'_> {
 /// What is left of `line` in the `wider` dialect, if that takes off more than the `narrower` one.
 fn left_by(line: &[u8], narrower: Dialect, wider: Dialect) -> Option<&[u8]> {
     let rest = peel(line, wider).text;
-    (rest.len() < peel(line, narrower).text.len()).then_some(rest)
+    (rest.len() < line.len() && rest.len() < peel(line, narrower).text.len()).then_some(rest)
 }
 
 /// Whether `text` starts as a line of a log does, and as no message does.
@@ -98,6 +98,9 @@ fn writer_form(lines: &[&[u8]], dialect: Dialect) -> Option<WriterForm> {
                     whole += usize::from(is_whole_line(rest) || is_cloudwatch);
                 }
                 None => unnamed += usize::from(!may_continue_an_entry(line)),
+            }
+            if 4 * unnamed > lines.len() {
+                break;
             }
         }
         if whole > most_whole && named >= 4 * unnamed {

@@ -1,6 +1,6 @@
 //! The fields of a JSON object or a table's row, and the entry that they stand for.
 
-use super::keys::{CONTAINER, Meaning, Role};
+use super::keys::{self, CONTAINER, Meaning, Role};
 use super::{Entry, Kind, Span};
 use crate::record::{Head, Level, stamp};
 use crate::time::Stamp;
@@ -101,8 +101,11 @@ impl Fields {
         let message = self.message(from);
         let words = message.map_or(&[][..], |message| message.value.of(&self.bytes));
         let logger = self.value(Role::Logger, from).map(|logger| logger.of(&self.bytes));
+        let is_printed_line = message.is_some_and(|message| keys::holds_printed_line(message.key.of(&self.bytes)));
         if message.is_some()
-            && ((level.is_none() && logger.is_none()) || words.starts_with(b"{\"") || Head::opens_with_stamp(words))
+            && ((logger.is_none() && (level.is_none() || is_printed_line))
+                || words.starts_with(b"{\"")
+                || Head::opens_with_stamp(words))
         {
             text.extend_from_slice(words);
             self.spell_exception(from, text);

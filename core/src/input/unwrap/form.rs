@@ -5,6 +5,7 @@ use super::table::Columns;
 use super::{colour, dialect, frames, json, section, yaml};
 use crate::input::Buffered;
 use crate::record::{Head, Level};
+use crate::time::is_dated;
 
 const SAMPLE: usize = 64 << 10;
 /// Enough to get past the chatter of `docker compose up`.
@@ -105,10 +106,16 @@ fn opens_plainly<'a>(lines: impl Iterator<Item = &'a [u8]>) -> bool {
     records > 0
 }
 
-/// Whether the line opens with a stamp that no prefix could be: one with a level right after it, or a GC log's.
+/// Whether the line opens with a stamp that is no prefix.
 fn is_ordinary(line: &[u8], head: &Head) -> bool {
+    let Some(stamp) = head.stamp.filter(|_| head.stamp_span.start <= 1) else { return false };
     let rest = &line[head.stamp_span.end..];
     let next_word = rest.split(|byte| b"] ".contains(byte)).find(|word| !word.is_empty()).unwrap_or_default();
     let is_from_gc_log = rest.starts_with(b"][") || rest.starts_with(b": ");
-    head.stamp_span.start <= 1 && (is_from_gc_log || Level::named_in_any_case(next_word).is_some())
+    if is_from_gc_log || Level::named_in_any_case(next_word).is_some() {
+        return true;
+    }
+    // A thread's name can stand before the level. So can a writer's, but the tools that print one give a zone.
+    let has_second_time = rest.windows(4).any(|bytes| matches!(bytes, [b':', _, _, b':']));
+    head.level.is_some() && is_dated(stamp.wall) && stamp.offset.is_none() && !has_second_time
 }

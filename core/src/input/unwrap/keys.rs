@@ -40,6 +40,11 @@ const ENVELOPES: [&[u8]; 12] = [
     b"stream.",
 ];
 
+/// Whether a store keeps a printed line under this key, so that the fields beside it are the store's own.
+pub(super) fn holds_printed_line(key: &[u8]) -> bool {
+    matches!(key, b"textPayload" | b"line" | b"LogMessage" | b"Log_s")
+}
+
 /// `key` has dots between the names of nested objects. Case and punctuation are ignored.
 pub(super) fn meaning(mut key: &[u8]) -> Meaning {
     while let Some(inner) = ENVELOPES.iter().find_map(|envelope| key.strip_prefix(*envelope)) {

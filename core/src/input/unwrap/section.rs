@@ -20,10 +20,13 @@ pub(super) struct Section {
 }
 
 impl Section {
-    /// Takes note of the next line, and says whether it is a heading.
+    /// Takes note of the next line, and says whether it is a heading or one of its rules.
     pub(super) fn read(&mut self, line: &[u8]) -> bool {
         let is_below_rule = std::mem::replace(&mut self.is_below_rule, is_rule(line));
-        let host = if is_below_rule && !self.is_below_rule { gathered_hosts(line).ok() } else { None };
+        if self.is_below_rule {
+            return true;
+        }
+        let host = if is_below_rule { gathered_hosts(line).ok() } else { None };
         if let Some((_, host)) = host.or_else(|| alt((ansible, pssh)).parse(line).ok()) {
             (self.host, self.path) = (host.to_vec(), Vec::new());
         } else if let Some(path) = line.strip_prefix(b"==> ").and_then(|rest| rest.strip_suffix(b" <==")) {
@@ -43,7 +46,7 @@ impl Section {
 
 pub(super) fn has_heading(lines: &[&[u8]]) -> bool {
     let mut section = Section::default();
-    lines.iter().any(|line| section.read(line))
+    lines.iter().any(|line| section.read(line) && !is_rule(line))
 }
 
 /// `kafka-1 | CHANGED | rc=0 >>`, above the output of an ad hoc command.

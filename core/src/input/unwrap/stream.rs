@@ -152,6 +152,10 @@ impl<'a> Streams<'a> {
     }
 
     fn add_entry(&mut self, entry: &Entry) {
+        // A blank line above all the writers must not become one of them.
+        if self.current.is_none() && entry.kind == Kind::Bare && entry.text.is_empty() {
+            return;
+        }
         let stream = self.find(entry);
         if entry.kind == Kind::Heading {
             return;

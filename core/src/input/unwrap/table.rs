@@ -107,9 +107,13 @@ impl Row<'_> {
     fn end_value(&mut self) {
         let Some((line, place)) = self.value_place.take() else { return };
         let end = self.fields.bytes.len();
-        let value = Span { start: std::mem::replace(&mut self.value_start, end), end };
+        let mut value = Span { start: std::mem::replace(&mut self.value_start, end), end };
         // Other columns are the store's own, and nothing that was logged.
         let meaning = self.columns.meanings.get(self.fields.list.len()).copied().flatten().or(Some((Role::Unused, 0)));
+        // A space can follow each separator. A message's indent is its own.
+        if meaning.is_some_and(|(role, _)| role != Role::Message && role != Role::StackTrace) {
+            value.start = end - value.of(&self.fields.bytes).trim_ascii_start().len();
+        }
         let unset = Span::default();
         self.fields.list.push(Field { key: unset, meaning, value, is_string: true, line, original: unset });
         self.places.push(place);

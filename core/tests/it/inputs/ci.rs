@@ -6,7 +6,7 @@ use super::shared_files::lines;
 use super::{HEAP_FULL, LOG, analyze_one, diagnosis, expected};
 
 /// As of 19:37:30 on the log's day. One record is then 13 hours and 30 minutes old, which could pass for a zone.
-const PREFIXES: [&str; 11] = [
+const PREFIXES: [&str; 12] = [
     "[2024-03-05T19:37:30.123Z] ",
     "19:37:30  ",
     "00:04:10.123 ",
@@ -18,6 +18,7 @@ const PREFIXES: [&str; 11] = [
     "2024-03-05T19:37:30.123456Z 01O ",
     "[19:37:30]W:\t [Step 2/3] ",
     "[19:37:30] : ",
+    "build\t05-Mar-2024 19:37:30\t",
 ];
 
 fn printed(prefix: &str, text: &str) -> String {
@@ -78,7 +79,7 @@ fn an_old_log_after_a_running_one_moves_no_clock() {
     let running = "[2024-03-05T07:00:00.000Z] [2024-03-05 07:00:00,000] INFO Testing\n\
                    [2024-03-05T07:01:00.000Z] [2024-03-05 07:01:00,000] INFO Done\n";
     // The first failure is an hour old, and the last line has no stamp.
-    let old = printed("[2024-03-05T07:07:30.000Z] ", &format!("{}{LOG}", "[2024-03-05 06:00:00,000] INFO Starting\n"));
+    let old = printed("[2024-03-05T07:07:30.000Z] ", &format!("[2024-03-05 06:00:00,000] INFO Starting\n{LOG}"));
     let report = analyze_one(format!("{running}{old}[2024-03-05T07:07:30.000Z] ERROR Failed: {HEAP_FULL}\n"));
     assert_eq!(first_times(&report), ["2024-03-05T06:07:08.090+00:00", "2024-03-05T06:17:00.500+00:00"]);
 }

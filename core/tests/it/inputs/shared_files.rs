@@ -71,6 +71,10 @@ fn awslogs(line: &Line) -> String {
     format!("/ecs/kafka {:10} {}", line.host, line.text)
 }
 
+fn in_letters(host: &str) -> String {
+    host.replace("-1", "one").replace("-2", "two")
+}
+
 fn saw(line: &Line) -> String {
     format!("[{}Z] ({}) {}", line.seconds(), line.host, line.text)
 }
@@ -118,6 +122,7 @@ fn a_prefix_on_every_line() {
         ("awslogs, a group like a pod", |line| format!("kafka-logs {} {}", line.host, line.text)),
         ("awslogs --timestamp", |line| format!("/ecs/kafka {} {}Z {}", line.host, line.time, line.text)),
         ("awslogs --no-group", |line| format!("{:10} {}", line.host, line.text)),
+        ("awslogs, plain words", |line| format!("/ecs/kafka {} {}", in_letters(line.host), line.text)),
         ("saw", saw),
         ("logcli", logcli),
         ("logcli, unknown labels", |line| format!("{}Z {{job=\"{}\"}} {}", line.seconds(), line.host, line.text)),
@@ -163,6 +168,7 @@ fn a_prefix_on_the_first_line_of_each_record() {
     for (name, wrap) in forms {
         check(name, &wrapped(&records(), wrap));
     }
+    check("plain words", &wrapped(&records(), |line| format!("{} {}", in_letters(line.host), line.text)));
 }
 
 #[test]
@@ -190,10 +196,34 @@ fn a_heading_above_each_writers_lines() {
     ] {
         let text: String = records
             .iter()
-            .map(|record| format!("{}\n{}\n", heading.replace("HOST", record.host), record.text))
+            .map(|record| format!("\n{}\n{}\n", heading.replace("HOST", record.host), record.text))
             .collect();
-        assert_eq!(diagnosis(&analyze_one(&text)), expected(), "{text}");
+        check(heading, &text);
     }
+}
+
+#[test]
+fn a_stores_own_fields_are_no_part_of_a_line() {
+    let line = |text: &str| Line { host: "kafka-1", time: "2024-03-05T06:07:08.090".to_owned(), text: text.to_owned() };
+    let lines = [
+        line(
+            "[2024-03-05 06:07:08,090] ERROR Error while appending records to orders-0 in dir /data \
+             (kafka.server.LogDirFailureChannel)",
+        ),
+        line("java.io.IOException: No space left on device"),
+    ];
+    let summaries = |text: String| -> Vec<String> {
+        analyze_one(text).findings.into_iter().map(|finding| finding.summary).collect()
+    };
+    let plain = summaries(wrapped(&lines, |line| line.text.clone()));
+    assert!(plain.concat().contains("No space left on device"), "{plain:?}");
+    assert_eq!(summaries(wrapped(&lines, gcloud)), plain);
+}
+
+#[test]
+fn a_table_can_have_a_space_after_each_separator() {
+    let rows = wrapped(&lines(), |line| format!("{}, {}, {}", line.host, line.time, line.text));
+    check("CSV", &format!("host, time, message\n{rows}"));
 }
 
 #[test]
@@ -204,7 +234,7 @@ fn a_damaged_yaml_document_is_still_searched() {
 
 #[test]
 fn a_layouts_own_first_words_name_no_writer() {
-    for opening in ["[main] ", "INFO ", "info: ", "Tue "] {
+    for opening in ["[main] ", "main ", "INFO ", "info: ", "Tue "] {
         let text = format!("{opening}2024-03-05 06:07:08,090 Started\n").repeat(3);
         let report = analyze_one(text);
         assert_eq!((report.sources[0].stream.as_deref(), report.sources[0].records), (None, 3), "{opening}");

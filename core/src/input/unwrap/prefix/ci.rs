@@ -9,10 +9,10 @@ use nom::{AsChar, Parser};
 
 use super::time::time_of_day;
 use super::{Parsed, Prefix, gap, zoned_time};
-use crate::record::Head;
+use crate::record::{Head, stamp};
 
 pub(super) fn prefix(text: &[u8]) -> Parsed<'_, Prefix<'_>> {
-    alt((actions, gitlab, teamcity, gh_run_view)).parse(text)
+    alt((actions, gitlab, teamcity, bamboo, gh_run_view)).parse(text)
 }
 
 /// `2024-03-05T06:07:08.0901234Z `, from GitHub Actions and Azure Pipelines. Each step's log opens with a byte order mark.
@@ -47,4 +47,11 @@ fn teamcity(text: &[u8]) -> Parsed<'_, Prefix<'_>> {
     }
     let block = preceded(char('['), (take_till(|byte| byte == b']'), char(']'), gap));
     opt(block).map(|_| Prefix::default()).parse(rest)
+}
+
+/// `build<tab>05-Mar-2024 06:07:08<tab>`, in the zone of the server.
+fn bamboo(text: &[u8]) -> Parsed<'_, Prefix<'_>> {
+    let kind = alt((tag("build\t"), tag("error\t"), tag("simple\t"), tag("command\t")));
+    let time = take_till(|byte| byte == b'\t').map_opt(stamp::field);
+    delimited(kind, time, opt(char('\t'))).map(Prefix::at).parse(text)
 }

@@ -100,7 +100,7 @@ impl WriterForm {
             Self::NamespacedPod => (label, gap, stern).map(|(site, _, pod)| Prefix { site, ..pod }).parse(text),
             Self::BracketedPod => kubetail(text),
             Self::Host => remote_host(text),
-            Self::Word => padded_stream.map(|stream| Prefix::of(stream, &[])).parse(text),
+            Self::Word => lone_stream(text),
         }
     }
 }
@@ -120,7 +120,16 @@ fn saw(text: &[u8]) -> Parsed<'_, Prefix<'_>> {
 
 fn awslogs(text: &[u8]) -> Parsed<'_, Prefix<'_>> {
     let group = verify(log_stream, |group: &[u8]| !is_like_a_pod(group));
-    (group, gap, padded_stream).map(|(site, _, machine)| Prefix { site, machine, ..Prefix::default() }).parse(text)
+    verify((terminated(group, gap), padded_stream), |(group, stream)| is_identifier(group) || is_identifier(stream))
+        .map(|(site, machine)| Prefix { site, machine, ..Prefix::default() })
+        .parse(text)
+}
+
+/// A plain word is a name only before a stamp.
+fn lone_stream(text: &[u8]) -> Parsed<'_, Prefix<'_>> {
+    let (rest, stream) = padded_stream(text)?;
+    let is_name = is_identifier(stream) || (stream.iter().all(u8::is_ascii_lowercase) && Head::opens_with_stamp(rest));
+    if is_name && !is_thread(stream) { Ok((rest, Prefix::of(stream, &[]))) } else { Err(nom::Err::Error(())) }
 }
 
 fn stern(text: &[u8]) -> Parsed<'_, Prefix<'_>> {
@@ -128,8 +137,7 @@ fn stern(text: &[u8]) -> Parsed<'_, Prefix<'_>> {
 }
 
 fn kubetail(text: &[u8]) -> Parsed<'_, Prefix<'_>> {
-    // Some layouts open with the thread's name in brackets.
-    let pod = verify(label, |pod: &[u8]| pod != b"main" && memchr::memmem::find(pod, b"thread").is_none());
+    let pod = verify(label, |pod: &[u8]| !is_thread(pod));
     delimited(char('['), (pod, opt(preceded(char(' '), label))), (char(']'), gap))
         .map(|(pod, container)| Prefix::of(pod, container.unwrap_or_default()))
         .parse(text)
@@ -163,10 +171,20 @@ fn log_stream(text: &[u8]) -> Parsed<'_, &[u8]> {
     verify(word, is_name).parse(text)
 }
 
-/// With nothing around it to go by, it must be more than a plain word, and no date.
+/// awslogs pads the names of streams.
 fn padded_stream(text: &[u8]) -> Parsed<'_, &[u8]> {
-    let is_identifier = |word: &[u8]| {
-        word.iter().any(|byte| byte.is_ascii_digit() || b"-_/".contains(byte)) && !Head::opens_with_stamp(text)
-    };
-    terminated(verify(log_stream, is_identifier), (gap, take_while(|byte| byte == b' '))).parse(text)
+    if Head::opens_with_stamp(text) {
+        return Err(nom::Err::Error(()));
+    }
+    terminated(log_stream, (gap, take_while(|byte| byte == b' '))).parse(text)
+}
+
+/// Whether this is more than a word of a sentence or a class.
+fn is_identifier(word: &[u8]) -> bool {
+    word.iter().any(|byte| byte.is_ascii_digit() || b"-_/".contains(byte))
+}
+
+/// Some layouts open with the thread's name.
+fn is_thread(word: &[u8]) -> bool {
+    word == b"main" || memchr::memmem::find(word, b"thread").is_some()
 }
