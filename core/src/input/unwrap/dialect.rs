@@ -89,19 +89,23 @@ fn writer_form(lines: &[&[u8]], dialect: Dialect) -> Option<WriterForm> {
     let mut best = None;
     let mut most_whole = 0;
     for form in WriterForm::ALL {
-        let (mut named, mut unnamed, mut whole) = (0, 0, 0);
+        let (mut named, mut unnamed, mut whole, mut from_cloudwatch) = (0, 0, 0, 0);
         for &line in lines {
             match left_by(line, dialect, Dialect { writer: Some(form), ..dialect }) {
                 Some(rest) => {
                     named += 1;
-                    let is_cloudwatch = form == WriterForm::LogStream && has_cloudwatch_time(line);
-                    whole += usize::from(is_whole_line(rest) || is_cloudwatch);
+                    whole += usize::from(is_whole_line(rest));
+                    from_cloudwatch += usize::from(has_cloudwatch_time(line));
                 }
                 None => unnamed += usize::from(!may_continue_an_entry(line)),
             }
             if 4 * unnamed > lines.len() {
                 break;
             }
+        }
+        // Such a time shows the prefix even where the writer stamps nothing, but a few come about by chance.
+        if form == WriterForm::LogStream && 2 * from_cloudwatch > named {
+            whole = named;
         }
         if whole > most_whole && named >= 4 * unnamed {
             (best, most_whole) = (Some(form), whole);

@@ -240,3 +240,33 @@ fn a_layouts_own_first_words_name_no_writer() {
         assert_eq!((report.sources[0].stream.as_deref(), report.sources[0].records), (None, 3), "{opening}");
     }
 }
+
+#[test]
+fn a_loggers_name_after_microseconds_names_no_writer() {
+    let text =
+        ["090001", "091000", "092002"].map(|part| format!("2024-03-05T06:07:08.{part}+00:00 app INFO Started\n"));
+    assert_eq!(analyze_one(text.concat()).sources[0].stream, None);
+}
+
+#[test]
+fn cloudwatch_names_a_writer_that_stamps_nothing() {
+    let report = analyze_one(format!("2024-03-05T06:07:08.090000+00:00 importer ERROR Failed: {HEAP_FULL}\n"));
+    assert_eq!(report.sources[0].stream.as_deref(), Some("importer"));
+    assert_eq!(report.findings[0].first.unwrap().to_string(), "2024-03-05T06:07:08.090+00:00");
+}
+
+#[test]
+fn a_setting_below_a_name_is_no_other_name() {
+    let report =
+        analyze_one("kafka-1 [2024-03-05 06:07:00,000] INFO KafkaConfig values: \n\tcompression.lz4.level = 9\n");
+    let sources: Vec<_> = report.sources.iter().map(|source| (source.stream.as_deref(), source.records)).collect();
+    assert_eq!(sources, [(Some("kafka-1"), 1)]);
+}
+
+#[test]
+fn bitnamis_scripts_name_no_writer() {
+    for image in ["kafka", "schema-registry"] {
+        let report = analyze_one(format!("{image} 06:07:08.09 INFO  ==> Starting\n{HEAP_FULL}\n"));
+        assert_eq!(report.sources[0].stream, None, "{image}");
+    }
+}

@@ -99,8 +99,7 @@ pub(super) fn peel(mut entry: Entry<'_>, dialect: Dialect) -> (Entry<'_>, Option
     let length = entry.text.len();
     let mut known = Known::default();
     for _ in 0..MOST_PREFIXES {
-        // A paste can be indented.
-        let Some((rest, prefix)) = next(entry.text.trim_ascii_start(), dialect, known) else { break };
+        let Some((rest, prefix)) = next(entry.text, dialect, known) else { break };
         entry.text = rest;
         prefix.add_to(&mut entry);
         if prefix.is_syslog || prefix.piece.is_some() || (known.writer && prefix.time.is_some()) {
@@ -118,7 +117,9 @@ pub(super) fn peel(mut entry: Entry<'_>, dialect: Dialect) -> (Entry<'_>, Option
 }
 
 /// Many prefixes open with a time, so those that say more than that are tried first.
-fn next(text: &[u8], dialect: Dialect, known: Known) -> Option<(&[u8], Prefix<'_>)> {
+fn next(line: &[u8], dialect: Dialect, known: Known) -> Option<(&[u8], Prefix<'_>)> {
+    // A paste can be indented.
+    let text = line.trim_ascii_start();
     if !known.writer {
         if let Ok(found) = alt((writer::sure, export::prefix)).parse(text) {
             return Some(found);
@@ -135,7 +136,7 @@ fn next(text: &[u8], dialect: Dialect, known: Known) -> Option<(&[u8], Prefix<'_
     if !known.writer
         && let Some(form) = dialect.writer
         && !(known.site && form == WriterForm::Host)
-        && let Ok(found) = form.parse(text)
+        && let Ok(found) = form.parse(line)
     {
         return Some(found);
     }

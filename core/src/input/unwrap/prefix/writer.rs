@@ -9,6 +9,7 @@ use nom::sequence::{delimited, preceded, terminated};
 
 use super::{Parsed, Prefix, gap, name, zoned_time};
 use crate::record::{Head, Level};
+use crate::time::is_dated;
 
 /// A name that has a syntax of its own.
 pub(super) fn sure(text: &[u8]) -> Parsed<'_, Prefix<'_>> {
@@ -91,7 +92,9 @@ impl WriterForm {
         Self::Word,
     ];
 
-    pub(super) fn parse(self, text: &[u8]) -> Parsed<'_, Prefix<'_>> {
+    pub(super) fn parse(self, line: &[u8]) -> Parsed<'_, Prefix<'_>> {
+        // A paste can be indented, but so are the further lines of an entry that has a name only on its first.
+        let text = if matches!(self, Self::LogGroup | Self::Word) { line } else { line.trim_ascii_start() };
         match self {
             Self::LogStream => aws_logs_tail(text),
             Self::Saw => saw(text),
@@ -125,10 +128,14 @@ fn awslogs(text: &[u8]) -> Parsed<'_, Prefix<'_>> {
         .parse(text)
 }
 
-/// A plain word is a name only before a stamp.
 fn lone_stream(text: &[u8]) -> Parsed<'_, Prefix<'_>> {
     let (rest, stream) = padded_stream(text)?;
-    let is_name = is_identifier(stream) || (stream.iter().all(u8::is_ascii_lowercase) && Head::opens_with_stamp(rest));
+    let is_name = match Head::parse(rest).filter(|head| head.stamp_span.start <= 1).and_then(|head| head.stamp) {
+        // Bitnami's scripts open their lines with the image's name and the time of day.
+        Some(stamp) if !is_dated(stamp.wall) => false,
+        Some(_) => is_identifier(stream) || stream.iter().all(u8::is_ascii_lowercase),
+        None => is_identifier(stream),
+    };
     if is_name && !is_thread(stream) { Ok((rest, Prefix::of(stream, &[]))) } else { Err(nom::Err::Error(())) }
 }
 
