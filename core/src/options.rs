@@ -3,11 +3,12 @@
 use std::str::FromStr;
 
 use globset::{GlobBuilder, GlobMatcher};
-use jiff::fmt::temporal::Pieces;
+use jiff::fmt::temporal::{DateTimeParser, Pieces};
 use jiff::tz::{Offset, TimeZone};
 
 use crate::Limits;
-use crate::time::{self, Millis, Stamp};
+use crate::record::stamp;
+use crate::time::{self, DateForm, Millis, Stamp};
 
 /// Choices about an analysis. The default reports on everything, in the logs' own zone.
 #[derive(Clone, Debug)]
@@ -57,7 +58,7 @@ impl Default for Options {
 #[error("{0}")]
 pub struct OptionError(String);
 
-/// A time zone, parsed from `UTC`, `+09:00` or `Asia/Seoul`.
+/// A time zone, parsed from `UTC`, `+09:00`, `UTC+9` or `Asia/Seoul`. The last three are all east of Greenwich.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Zone(TimeZone);
 
@@ -76,11 +77,15 @@ impl FromStr for Zone {
     type Err = OptionError;
 
     fn from_str(text: &str) -> Result<Self, OptionError> {
-        let zone = match text {
-            "UTC" | "utc" | "Z" => Ok(TimeZone::UTC),
-            _ => jiff::fmt::temporal::DateTimeParser::new().parse_time_zone(text),
+        let name = text.trim_matches(['(', ')', ' ']);
+        let zone = match stamp::typed_offset(name) {
+            Some(minutes) => Offset::from_seconds(i32::from(minutes) * 60).ok().map(TimeZone::fixed),
+            // The parser below would take it for a POSIX rule, in which plus means west.
+            None if stamp::names_an_offset(name) => None,
+            None => DateTimeParser::new().parse_time_zone(name).ok(),
         };
-        zone.map(Self).map_err(|_| OptionError(format!("`{text}` is not a zone such as UTC, +09:00 or Europe/Berlin")))
+        zone.map(Self)
+            .ok_or_else(|| OptionError(format!("`{text}` is not a zone such as UTC, +09:00 or Europe/Berlin")))
     }
 }
 
@@ -111,7 +116,8 @@ impl FromStr for InputZone {
     }
 }
 
-/// A point in time, parsed from `2024-03-05 06:07`, with optional seconds and offset, or from a date alone.
+/// A point in time, parsed from `2024-03-05 06:07`, with optional seconds and zone, from a date alone, or from a
+/// log's stamp that can be read in only one way.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Moment(pub(crate) Stamp);
 
@@ -119,14 +125,108 @@ impl FromStr for Moment {
     type Err = OptionError;
 
     fn from_str(text: &str) -> Result<Self, OptionError> {
-        let pieces = Pieces::parse(text.trim_matches(['[', ']', ' '])).map_err(|_| {
+        let bare = text.trim_matches(['[', ']', ' ']);
+        let stamp = in_iso_form(bare).or_else(|| with_typed_zone(bare)).or_else(|| as_in_a_log(bare));
+        stamp.map(Self).ok_or_else(|| {
             OptionError(format!("`{text}` is not a time such as 2024-03-05 06:07 or 2024-03-05T06:07:08Z"))
-        })?;
-        let wall = time::wall(pieces.date().to_datetime(pieces.time().unwrap_or_default()));
-        Ok(Self(Stamp::new(wall, pieces.to_numeric_offset().map(minutes))))
+        })
     }
+}
+
+fn in_iso_form(text: &str) -> Option<Stamp> {
+    let pieces = Pieces::parse(text).ok()?;
+    let wall = time::wall(pieces.date().to_datetime(pieces.time().unwrap_or_default()));
+    Some(Stamp::new(wall, pieces.to_numeric_offset().map(minutes)))
+}
+
+/// `2024-03-05 UTC+9` or `2024-03-05 06:07 (gmt-3:30)`.
+fn with_typed_zone(text: &str) -> Option<Stamp> {
+    let text = text.trim_end_matches(')');
+    let (at, offset) = text.char_indices().find_map(|(at, _)| Some((at, stamp::typed_offset(&text[at..])?)))?;
+    let time = text[..at].trim_end_matches(['(', ' ']);
+    let stamp = in_iso_form(time).or_else(|| as_in_a_log(time)).filter(|stamp| stamp.offset.is_none())?;
+    Some(Stamp::new(stamp.wall, Some(offset)))
+}
+
+fn as_in_a_log(text: &str) -> Option<Stamp> {
+    let stamp = stamp::whole(text.as_bytes())?;
+    // No other date shows here whether the day, the month or a short year comes first.
+    let has_full_year = text.contains(&time::civil(stamp.wall).year().to_string());
+    if has_full_year && stamp.form != DateForm::EitherFirst { Some(Stamp::new(stamp.wall, stamp.offset)) } else { None }
 }
 
 pub(crate) fn minutes(offset: Offset) -> i16 {
     (offset.seconds() / 60) as i16
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::time::offset_in_words;
+
+    fn offset_of(zone: &str) -> Option<i16> {
+        Some(zone.parse::<Zone>().ok()?.offset_at_instant(1_700_000_000_000))
+    }
+
+    fn moment(text: &str) -> Option<String> {
+        let Moment(stamp) = text.parse().ok()?;
+        Some(format!("{}{}", time::civil(stamp.wall), stamp.offset.map(offset_in_words).unwrap_or_default()))
+    }
+
+    #[test]
+    fn plus_is_east() {
+        for zone in ["UTC+09:00", "GMT+9", "utc+0900", "gmt+09", "UTC +9", "(UTC+09:00)", "+9", "+0900", "Asia/Seoul"] {
+            assert_eq!(offset_of(zone), Some(540), "{zone}");
+        }
+        for zone in ["UTC-3:30", "GMT-0330", "UTC-330", "UTC\u{2212}03:30", "-03:30"] {
+            assert_eq!(offset_of(zone), Some(-210), "{zone}");
+        }
+        for zone in ["UTC", "utc", "GMT", "Z", "UTC+0", "GMT-0", "UTC0"] {
+            assert_eq!(offset_of(zone), Some(0), "{zone}");
+        }
+    }
+
+    #[test]
+    fn names_and_posix_rules_keep_their_meaning() {
+        assert_eq!(["Etc/GMT+9", "JST-9", "EST5EDT"].map(offset_of), [Some(-540), Some(540), Some(-300)]);
+    }
+
+    #[test]
+    fn a_malformed_offset_is_refused() {
+        for zone in ["UTC+19", "UTC+9:7", "GMT+09:60", "UTC+5.5", "UTC+09:00:00", "UTC+", ""] {
+            assert_eq!(offset_of(zone), None, "{zone}");
+        }
+    }
+
+    #[test]
+    fn every_printed_zone_reads_back() {
+        for minutes in (-12 * 60..=14 * 60).step_by(15) {
+            let printed = offset_in_words(minutes);
+            for zone in [printed.clone(), format!("UTC{printed}")] {
+                assert_eq!(offset_of(&zone), Some(minutes), "{zone}");
+                assert_eq!(
+                    moment(&format!("2024-03-05 06:07:08 {zone}")),
+                    Some(format!("2024-03-05T06:07:08{printed}"))
+                );
+            }
+        }
+    }
+
+    #[test]
+    fn a_moment_can_name_its_zone_or_be_copied_from_a_log() {
+        for text in [
+            "2024-03-05 18:07 UTC+9",
+            "2024-03-05T18:07gmt+0900",
+            "2024-03-05 18:07 (UTC+09:00)",
+            "2024-03-05 6:07 PM GMT+9",
+            "05 Mär 2024 18:07:00 +0900",
+        ] {
+            assert_eq!(moment(text).as_deref(), Some("2024-03-05T18:07:00+09:00"), "{text}");
+        }
+        assert_eq!(moment("2024-03-05 UTC").as_deref(), Some("2024-03-05T00:00:00+00:00"));
+        assert_eq!(moment("2024-03-05 06:07:08 PM").as_deref(), Some("2024-03-05T18:07:08"));
+        for text in ["03/05/2024 18:07", "24/03/25 18:07:08", "2024-03-05 18:07 UTC+25", "2024-03-05 18:07Z UTC+9"] {
+            assert_eq!(moment(text), None, "{text}");
+        }
+    }
 }

@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use super::{Level, stamp};
+use super::{Level, placement, stamp};
 use crate::time::Stamp;
 
 /// How far into a line its stamp may start.
@@ -46,14 +46,8 @@ impl Head {
         if text.starts_with(b"at ") || text.starts_with(b"Caused by: ") {
             return None;
         }
-        let reach = if stamp::may_be_in(text, STAMP_REACH) { start..line.len().min(start + STAMP_REACH) } else { 0..0 };
-        for at in reach.filter(|&at| stamp::may_start(line, at)) {
-            if let Some((stamp, length)) = stamp::dated(&line[at..]) {
-                return Some(Self::around(line, stamp, at..at + length));
-            }
-        }
-        if let Some((stamp, length)) = stamp::undated(text) {
-            return Some(Self::around(line, stamp, start..start + length));
+        if let Some(head) = Self::stamped(line, start) {
+            return Some(head);
         }
         // slf4j's simple logger opens with the thread: `[main] INFO`.
         let after_thread = || Some(start + memchr::memchr(b']', text).filter(|_| start > indent)? + "] ".len());
@@ -61,6 +55,49 @@ impl Head {
             Self::of_level(line.get(at..)?).map(|head| Self { message_start: at + head.message_start, ..head })
         };
         level_at(start).or_else(|| level_at(after_thread()?))
+    }
+
+    fn stamped(line: &[u8], start: usize) -> Option<Self> {
+        let text = &line[start..];
+        let undated = || stamp::undated(text).map(|(stamp, length)| Self::around(line, stamp, start..start + length));
+        match Self::find_dated(line, start) {
+            Some((stamp, span)) if span.start == start || placement::opens_a_record(line, &span) => {
+                Some(Self::around(line, stamp, span))
+            }
+            Some((stamp, span)) => match undated() {
+                // After a stamp and a level comes the message. Without a level, the first stamp can be a wrapper's.
+                Some(own) if own.level.is_some() && own.message_start < span.start => Some(own),
+                _ => Some(Self::around(line, stamp, span)),
+            },
+            None => undated().or_else(|| Self::without_seconds(line, start)),
+        }
+    }
+
+    /// Listings of files have such times too, so it takes a level to make one a stamp.
+    fn without_seconds(line: &[u8], start: usize) -> Option<Self> {
+        if !line.get(start)?.is_ascii_digit() {
+            return None;
+        }
+        let (stamp, length) = stamp::to_the_minute(&line[start..])?;
+        let span = start..start + length;
+        if placement::opens_a_record(line, &span) { Some(Self::around(line, stamp, span)) } else { None }
+    }
+
+    /// The first date and time that the line does not merely mention.
+    fn find_dated(line: &[u8], start: usize) -> Option<(Stamp, Range<usize>)> {
+        let end = start + stamp::possible_reach(&line[start..], STAMP_REACH);
+        let mut at = start;
+        while at < end {
+            let found = if stamp::may_start(line, at) { stamp::dated(&line[at..]) } else { None };
+            match found {
+                Some((stamp, length)) if placement::is_stamp(line, at..at + length) => {
+                    return Some((stamp, at..at + length));
+                }
+                Some((_, length)) => at += length,
+                None => at += 1,
+            }
+        }
+        None
     }
 
     pub(crate) fn opens_with_stamp(line: &[u8]) -> bool {

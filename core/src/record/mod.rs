@@ -2,6 +2,7 @@
 
 mod head;
 mod level;
+mod placement;
 pub(crate) mod stamp;
 
 pub(crate) use self::head::Head;

@@ -6,6 +6,7 @@ mod limits;
 mod nodes;
 mod own_output;
 mod shared_files;
+mod stamps;
 mod text;
 mod times;
 mod wrappers;
