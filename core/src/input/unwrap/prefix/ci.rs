@@ -18,8 +18,7 @@ pub(super) fn prefix(text: &[u8]) -> Parsed<'_, Prefix<'_>> {
 /// `2024-03-05T06:07:08.0901234Z `, from GitHub Actions and Azure Pipelines. Each step's log opens with a byte order mark.
 fn actions(text: &[u8]) -> Parsed<'_, Prefix<'_>> {
     let (text, _) = opt(tag("\u{feff}")).parse(text)?;
-    // A CRI runtime's time can lose its last zeros and have seven decimals too.
-    if text.get(27) != Some(&b'Z') || matches!(text.get(28..36), Some(b" stdout " | b" stderr ")) {
+    if text.get(27) != Some(&b'Z') {
         return Err(nom::Err::Error(()));
     }
     terminated(zoned_time, gap).map(Prefix::at).parse(text)

@@ -120,6 +120,10 @@ pub(super) fn peel(mut entry: Entry<'_>, dialect: Dialect) -> (Entry<'_>, Option
 fn next(line: &[u8], dialect: Dialect, known: Known) -> Option<(&[u8], Prefix<'_>)> {
     // A paste can be indented.
     let text = line.trim_ascii_start();
+    let runtime = time::runtime(text).ok();
+    if runtime.is_some_and(|(_, prefix)| prefix.piece.is_some()) {
+        return runtime;
+    }
     if !known.writer {
         if let Ok(found) = alt((writer::sure, export::prefix)).parse(text) {
             return Some(found);
@@ -130,7 +134,7 @@ fn next(line: &[u8], dialect: Dialect, known: Known) -> Option<(&[u8], Prefix<'_
             return Some(found);
         }
     }
-    if let Ok(found) = syslog::prefix(text, dialect.syslog).or_else(|_| time::runtime(text)) {
+    if let Some(found) = syslog::prefix(text, dialect.syslog).ok().or(runtime) {
         return Some(found);
     }
     if !known.writer
