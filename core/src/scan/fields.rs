@@ -29,6 +29,10 @@ impl<'r> Fields<'r> {
         true
     }
 
+    pub(super) fn overlaps(&self, span: &Range<usize>) -> bool {
+        self.0.iter().any(|(_, value)| matches!(value, Value::At(own) if own.start < span.end && span.start < own.end))
+    }
+
     /// `text` has the shape of the one that they were found in.
     pub(crate) fn write(&self, text: &[u8], captures: &mut CapturesBuilder) {
         for (name, value) in &self.0 {

@@ -1,5 +1,7 @@
 //! Applies the rules' wordings and contexts to one record.
 
+use std::ops::Range;
+
 use aho_corasick::{AhoCorasick, AhoCorasickKind};
 use foldhash::HashSet;
 use indexmap::IndexMap;
@@ -35,6 +37,12 @@ pub(super) struct Reading<'r> {
     pub context: Fields<'r>,
     /// Whether it holds for any record of the same shape in which the same strings were found.
     pub fits_the_shape: bool,
+}
+
+impl Reading<'_> {
+    pub(super) fn captures_any_of(&self, span: &Range<usize>) -> bool {
+        self.context.overlaps(span) || self.matches.iter().any(|found| found.fields.overlaps(span))
+    }
 }
 
 pub(super) struct Match<'r> {

@@ -89,36 +89,44 @@ impl<'r> Memo<'r> {
             record.head.as_ref().map_or((0..0, 0), |head| (head.stamp_span.clone(), head.message_start));
         let level = record.head.as_ref().and_then(|head| head.level).map_or(0, |level| level as usize + 1);
         let seed = mix([stamp.len(), message, level, otherwise as usize], xxh3_64(&record.text[..stamp.start]));
+        shape::write(&record.text[stamp.start..record.text.len().min(stamp.end + 1)], &mut self.shape);
+        let seed = xxh3_64_with_seed(&self.shape, seed);
+        let seed = hits.iter().fold(seed, |seed, hit| mix([hit.literal, hit.at - record.start], seed));
         let key = xxh3_64_with_seed(&record.text[stamp.end..], seed);
         if let Some(known) = self.by_text.get(&key) {
             return &self.store.outcomes[known.clone()];
         }
-        if self.by_text.len() >= MOST_REMEMBERED {
+        if self.store.outcomes.len().max(self.by_text.len()) >= MOST_REMEMBERED {
             self.by_text.clear();
             self.store.outcomes.clear();
         }
         let first = self.store.outcomes.len();
-        self.work_out(record, hits, otherwise);
-        self.by_text.insert(key, first..self.store.outcomes.len());
+        if self.work_out(record, hits, otherwise, &stamp) {
+            self.by_text.insert(key, first..self.store.outcomes.len());
+        }
         &self.store.outcomes[first..]
     }
 
-    fn work_out(&mut self, record: &Record, hits: &[Hit], otherwise: Otherwise) {
+    /// Returns whether the outcomes would be the same with other digits in the stamp.
+    fn work_out(&mut self, record: &Record, hits: &[Hit], otherwise: Otherwise, stamp: &Range<usize>) -> bool {
         let wants_context = otherwise != Otherwise::Nothing;
         shape::write(record.text, &mut self.shape);
         let found = hits.iter().fold(wants_context.into(), |seed, hit| mix([hit.literal, hit.at - record.start], seed));
         let key = xxh3_64_with_seed(&self.shape, found);
         if let Some(reading) = self.by_shape.get(&key) {
-            return self.store.add_all(record, reading, otherwise);
+            self.store.add_all(record, reading, otherwise);
+            return !reading.captures_any_of(stamp);
         }
         let reading = self.matcher.read(record, hits, wants_context);
         self.store.add_all(record, &reading, otherwise);
+        let ignores_stamp = stamp.is_empty() || (reading.fits_the_shape && !reading.captures_any_of(stamp));
         if reading.fits_the_shape {
             if self.by_shape.len() >= MOST_REMEMBERED / 4 {
                 self.by_shape.clear();
             }
             self.by_shape.insert(key, reading);
         }
+        ignores_stamp
     }
 
     /// The declared settings among lines of `name = value`.
@@ -176,4 +184,54 @@ impl Store<'_> {
 /// The same on every platform, as the digests of several can be merged.
 pub(super) fn mix<const N: usize>(numbers: [usize; N], seed: u64) -> u64 {
     xxh3_64_with_seed(numbers.map(|number| (number as u32).to_le_bytes()).as_flattened(), seed)
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::{RuleFile, RuleSet, record};
+
+    /// Wordings that read the stamp in each way that a rule can, and some that do not.
+    const WORDINGS: [&str; 8] = [
+        r#"contains = "no progress""#,
+        r#"contains = "05 02:""#,
+        "contains = 'no progress'\nunless = '^\\[\\S+ 02:'",
+        "contains = 'no progress'\npattern = '^\\[\\S+ (?<hour>\\d+)'",
+        "contains = 'no progress'\npattern = '^\\[\\d+ Mar'",
+        "contains = 'no progress'\npattern = 'on (?<partition>\\S+)'",
+        "contains = 'no progress'\npattern = 'on a-1'",
+        "contains = 'on b-'\npattern = '0\\] (?<level>\\w+)'",
+    ];
+
+    fn line() -> impl Strategy<Value = String> {
+        r"\[(2024-03-05|05 Mar 2024|05 Apr 2024) [01]2:00:00,00[01]\] (INFO|WARN) (no|some) progress on [ab]-[12]\n"
+    }
+
+    fn results(memo: &mut Memo, text: &str) -> Vec<String> {
+        let record = record::records(text.as_bytes(), 1).next().unwrap();
+        let hits = memo.matcher.prefilter.find(record.text);
+        let outcomes = memo.outcomes(&record, &hits, Otherwise::Unexplained).to_vec();
+        let describe = |Outcome { kind, at, gist, likeness, hash }| {
+            format!("{kind:?} {at} {likeness} {hash} {:?}", memo.store.gists[gist as usize])
+        };
+        outcomes.into_iter().map(describe).collect()
+    }
+
+    #[test]
+    fn the_memo_changes_no_result() {
+        for wording in WORDINGS {
+            let file = format!("id = 'own'\ntitle = 'x'\nseverity = 'error'\nexplanation = 'x'\n[[match]]\n{wording}");
+            let rules = RuleSet::load(&[RuleFile::new("own.toml", &file)]).unwrap();
+            let matcher = Matcher::new(&rules);
+            let config = ProptestConfig { cases: 32, failure_persistence: None, ..ProptestConfig::default() };
+            proptest!(config, |(lines in prop::collection::vec(line(), 1..60))| {
+                let mut memo = Memo::new(&matcher);
+                for line in &lines {
+                    prop_assert_eq!(results(&mut memo, line), results(&mut Memo::new(&matcher), line), "{}", wording);
+                }
+            });
+        }
+    }
 }
