@@ -25,7 +25,10 @@ pub(super) fn unify(logs: &mut Logs) {
 }
 
 fn unify_source(source: &mut Source, raw: &mut Kept) -> Option<i16> {
-    let offset = local_offset(source, raw)?;
+    let Some(offset) = local_offset(source, raw) else {
+        leave_out_stray_zones(source, raw);
+        return None;
+    };
     source.restamp(raw, |stamp| in_zone(stamp, offset));
     // The ends were chosen across two clocks. The runs have the true ones, though only to the second.
     let (first, last) = source.span?;
@@ -38,6 +41,29 @@ fn unify_source(source: &mut Source, raw: &mut Kept) -> Option<i16> {
     }
     source.span = span;
     Some(offset)
+}
+
+/// A build tool or a start script can print a line or two with a zone into a log that has none. Those lines are on
+/// another clock, so they say nothing of when the log begins and ends, or of its zone.
+fn leave_out_stray_zones(source: &mut Source, raw: &Kept) {
+    let Some((first, last)) = source.span.filter(|(first, last)| first.offset.or(last.offset).is_some()) else {
+        return;
+    };
+    let zoned = source.runs(raw).filter(|run| run.start().offset.is_some()).count();
+    let unzoned = || source.runs(raw).filter(|run| run.start().offset.is_none());
+    if zoned > unzoned().count() || source.has_gc() {
+        return;
+    }
+    let mut span = None;
+    for end in [first, last].into_iter().filter(|end| end.offset.is_none()) {
+        Piece::widen(&mut span, end);
+    }
+    for stamp in unzoned().flat_map(|run| [run.start(), last_second(*run)]) {
+        if span.is_none_or(|(first, _): (Stamp, Stamp)| stamp.wall / SECOND != first.wall / SECOND) {
+            Piece::widen(&mut span, stamp);
+        }
+    }
+    source.span = span.or(source.span);
 }
 
 /// The zone of the stamps that name none, if most neighbours of the two kinds agree on it.

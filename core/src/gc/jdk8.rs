@@ -36,6 +36,8 @@ pub(super) fn fragment(line: &[u8]) -> Option<Fragment> {
         } else if let Some(full) = opening(rest).filter(|_| fragment.opens.is_none()) {
             fragment.opens = Some(Opening { full, stamped_at_end: false });
             fragment.uptime = uptime(before);
+            // Brackets that an earlier entry left open on this line are not this pause's.
+            fragment.depth = 0;
         }
         fragment.depth = fragment.depth.saturating_add(1);
     }
@@ -45,6 +47,17 @@ pub(super) fn fragment(line: &[u8]) -> Option<Fragment> {
     }
     let Fragment { opens, duration, heap, times, .. } = &fragment;
     (opens.is_some() || duration.is_some() || heap.is_some() || times.is_some()).then_some(fragment)
+}
+
+/// Whether the text that follows a date goes straight on to a pause, with at most an uptime and a GC id before it.
+pub(super) fn opens_pause_after_date(text: &[u8]) -> bool {
+    let numbers = text.iter().take_while(|byte| byte.is_ascii_digit() || b":., #".contains(byte)).count();
+    text[numbers..].strip_prefix(b"[").and_then(opening).is_some()
+}
+
+/// Whether a pause that follows this text is a part of the pause in it, as a young collection is of a CMS remark.
+pub(super) fn nests_a_pause(text: &[u8]) -> bool {
+    text.trim_ascii_end().ends_with(b" K)]")
 }
 
 /// Whether the text after a `[` opens a pause, and then whether that is a full collection.

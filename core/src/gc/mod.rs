@@ -6,11 +6,13 @@
 mod assemble;
 mod jdk8;
 mod tokens;
+mod torn;
 mod unified;
 
 use serde::{Deserialize, Serialize};
 
 pub(crate) use self::assemble::{Pause, assemble};
+pub(crate) use self::torn::TornLine;
 use crate::time::Millis;
 
 pub(crate) type Micros = i64;

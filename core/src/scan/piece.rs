@@ -8,7 +8,7 @@ use super::matcher::Matcher;
 use super::memo::{Memo, Otherwise, Outcome, mix};
 use super::quote::Quoter;
 use super::{GcLine, Kept, Piece, RawSignal, Run};
-use crate::gc::Fragment;
+use crate::gc::{Fragment, TornLine};
 use crate::input::{Chunk, QUOTED};
 use crate::record::{Level, Record};
 use crate::time::{MINUTE, Stamp};
@@ -89,13 +89,24 @@ impl Scanner<'_> {
         }
     }
 
-    fn read_gc(&mut self, record: &Record, stamp: Stamp) {
+    fn read_gc(&mut self, record: &Record, mut stamp: Stamp) {
         for (line, text) in (record.line..).zip(record.lines()) {
-            if let Some(fragment) = Fragment::parse(text) {
-                let in_file = fragment.is_notable().then(|| self.chunk.as_in_file(line, text));
-                let (text, (line, _)) = (in_file.as_deref().map(quotable), self.line_numbers(line));
-                self.kept.gc.push(GcLine { stamp, line, fragment, text: text.as_deref() });
+            if let Some(torn) = TornLine::find(text) {
+                self.add_gc_entry(torn.before, stamp, line, text);
+                stamp = torn.stamp;
+                self.piece.cover(stamp);
+                self.add_gc_entry(torn.entry, stamp, line, text);
+            } else {
+                self.add_gc_entry(text, stamp, line, text);
             }
+        }
+    }
+
+    fn add_gc_entry(&mut self, entry: &[u8], stamp: Stamp, line: u64, text: &[u8]) {
+        if let Some(fragment) = Fragment::parse(entry) {
+            let in_file = fragment.is_notable().then(|| self.chunk.as_in_file(line, text));
+            let (text, (line, _)) = (in_file.as_deref().map(quotable), self.line_numbers(line));
+            self.kept.gc.push(GcLine { stamp, line, fragment, text: text.as_deref() });
         }
     }
 

@@ -1,6 +1,7 @@
 //! The same log gives the same diagnosis however it arrives.
 
 mod ci;
+mod clocks;
 mod containers;
 mod limits;
 mod nodes;
