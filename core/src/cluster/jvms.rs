@@ -115,13 +115,13 @@ pub(super) fn sources_by_owner(
     }
 
     let mut owned: BTreeMap<NodeId, Vec<u32>> = BTreeMap::new();
-    let mut families: HashMap<&str, u32> = HashMap::default();
+    let mut families: HashMap<_, u32> = HashMap::default();
     for (index, source) in (0..).zip(&logs.sources).filter(|(_, source)| source.has_gc()) {
         let residents = residents.get(&source.place).map_or(&[][..], Vec::as_slice);
         let node = owner(logs, index, residents, &starts, nodes, clock).unwrap_or_else(|role| {
             // Rotations of one log differ only after its `.log`.
             let family = *families
-                .entry(source.path.rsplit_once(".log").map_or(&source.path, |(stem, _)| stem))
+                .entry((source.path.rsplit_once(".log").map_or(&*source.path, |(stem, _)| stem), source.namesake))
                 .or_insert(index);
             nodes.anonymous(role, if role == Role::Zookeeper { source.place } else { u32::MAX - 1 - family })
         });

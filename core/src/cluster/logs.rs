@@ -9,7 +9,7 @@ use rayon::prelude::*;
 
 use super::signal::{Gist, Signal};
 use super::source::Source;
-use super::{NodeId, dates, mixed_stamps, places};
+use super::{NodeId, dates, files, mixed_stamps, places};
 use crate::Digest;
 use crate::captures::Captures;
 use crate::input::Problem;
@@ -42,13 +42,8 @@ struct Table {
 }
 
 impl Logs {
-    pub(super) fn new(Digest { pieces, kept, tables, mut problems }: Digest) -> Self {
-        let mut streams: HashMap<_, Vec<Piece>> = HashMap::default();
-        for piece in pieces {
-            streams.entry((piece.path.clone(), piece.stream.clone())).or_default().push(piece);
-        }
-        let mut streams: Vec<_> = streams.into_iter().collect();
-        streams.sort_unstable_by(|a, b| a.0.cmp(&b.0));
+    pub(super) fn new(Digest { pieces, kept, tables, mut problems, .. }: Digest) -> Self {
+        let streams = files::streams(pieces, &kept);
         problems.sort();
         let mut logs = Self { raw: kept, problems, ..Self::default() };
         let mut tables: Vec<_> = (tables.into_iter())
@@ -58,9 +53,8 @@ impl Logs {
                 Table { copies: vec![None; table.gists.len()], gists: table.gists, first_blank }
             })
             .collect();
-        for ((path, stream), mut pieces) in streams {
-            pieces.sort_by_key(|piece| piece.first_line);
-            let mut source = Source::new(path, stream);
+        for (namesake, pieces) in streams {
+            let mut source = Source::new(pieces[0].path.clone(), namesake, pieces[0].stream.clone());
             let (mut quotes, earlier_gists) = (HashMap::default(), logs.gists.len());
             for piece in pieces {
                 logs.adopt_signals(&piece, &mut tables[piece.table], &mut quotes);

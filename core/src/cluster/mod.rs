@@ -9,6 +9,7 @@ mod dates;
 mod daylight;
 mod duplicates;
 mod facts;
+mod files;
 mod gc_events;
 mod jvms;
 mod logs;

@@ -23,7 +23,7 @@ pub(super) fn assign(sources: &mut [Source]) {
     let mut places: IndexSet<_, RandomState> = IndexSet::default();
     let mut series: IndexSet<_, RandomState> = IndexSet::default();
     let mut paths = paths.iter();
-    for streams in sources.chunk_by_mut(|a, b| a.path == b.path) {
+    for streams in sources.chunk_by_mut(|a, b| (&a.path, a.namesake) == (&b.path, b.namesake)) {
         let (folder, file) = split(paths.nth(streams.len() - 1).map_or("", |path| path));
         let among_others = numbered(file).filter(|&(word, _)| numbers[&(folder, word)].len() > 1);
         let Home { folder, machine, broker } = by_platform(folder, file).unwrap_or(Home {
@@ -35,7 +35,8 @@ pub(super) fn assign(sources: &mut [Source]) {
         let is_shared = machines.next().is_some_and(|first| machines.any(|other| other != first));
         for source in streams {
             let in_file = is_shared.then(|| source.stream.machine.clone());
-            source.place = places.insert_full((folder, machine, in_file)).0 as u32;
+            source.place =
+                places.insert_full((folder, machine, in_file, source.namesake.map(|number| (file, number)))).0 as u32;
             source.series = series.insert_full((source.place, stem(file), source.stream.program.clone())).0 as u32;
             source.broker_by_path = broker.map(Box::from);
         }

@@ -15,6 +15,8 @@ use crate::time::{Stamp, is_dated};
 #[derive(Default)]
 pub(crate) struct Source {
     pub path: Arc<str>,
+    /// Numbers its file among several of the same name.
+    pub namesake: Option<usize>,
     pub stream: StreamName,
     /// Sources in one place mostly come from one machine.
     pub place: u32,
@@ -40,8 +42,8 @@ pub(crate) struct Source {
 }
 
 impl Source {
-    pub(super) fn new(path: Arc<str>, stream: StreamName) -> Self {
-        Self { path, stream, ..Self::default() }
+    pub(super) fn new(path: Arc<str>, namesake: Option<usize>, stream: StreamName) -> Self {
+        Self { path, namesake, stream, ..Self::default() }
     }
 
     /// The pieces must come in the order of their lines.

@@ -7,7 +7,7 @@ use foldhash::HashMap;
 use rayon::prelude::*;
 
 use super::logs::push;
-use super::sightings::Sightings;
+use super::sightings::{FileSightings, Sightings};
 use super::signal::Gist;
 use super::source::Source;
 use super::{Logs, NodeId, Nodes, Role};
@@ -37,18 +37,18 @@ pub(super) fn identify(logs: &mut Logs) -> Nodes {
 /// Returns the broker that owns each ZooKeeper session.
 fn name_writers(logs: &mut Logs, hints: &[Hints], nodes: &mut Nodes) -> HashMap<u64, NodeId> {
     let sight = |source: &Source| {
-        let mut file = Sightings::default();
+        let mut file = FileSightings::default();
         for signal in source.signals(&logs.raw) {
             let hints = &hints[logs.gist(signal).captures as usize];
-            file.note(signal.stamp.wall(), hints.role, hints.writer, nodes);
+            file.note(signal.line, signal.stamp.wall(), hints.role, hints.writer, nodes);
         }
-        file.sorted()
+        file.finish()
     };
-    let files: Vec<Sightings> = logs.sources.par_iter().map(sight).collect();
+    let files: Vec<FileSightings> = logs.sources.par_iter().map(sight).collect();
     let mut places: HashMap<u32, Sightings> = HashMap::default();
     // For each series of rotations, its broker if it names exactly one.
     let mut series: HashMap<u32, Option<NodeId>> = HashMap::default();
-    for (source, file) in logs.sources.iter().zip(&files) {
+    for (source, FileSightings { whole: file, .. }) in logs.sources.iter().zip(&files) {
         places.entry(source.place).or_default().add(file);
         if file.has(Role::Broker) {
             let only = series.entry(source.series).or_insert(file.only(Role::Broker));
@@ -61,11 +61,11 @@ fn name_writers(logs: &mut Logs, hints: &[Hints], nodes: &mut Nodes) -> HashMap<
     // Lines that say the same can have different writers, each of which needs a gist of its own.
     let mut variants: HashMap<(u32, NodeId), u32> = HashMap::default();
     for ((index, source), file) in (0..).zip(&mut logs.sources).zip(files) {
-        let (usual_role, place) = (file.usual_role(), &places[&source.place]);
+        let (usual_role, place) = (file.whole.usual_role(), &places[&source.place]);
         let by_path = source.broker_by_path.as_ref().filter(|_| usual_role == Role::Broker && !place.has(Role::Broker));
         let by_name =
             by_path.map(|id| nodes.with_id(Role::Broker, id)).or(series.get(&source.series).copied().flatten());
-        let (mut anonymous, mut cursor) = ([None; 4], 0);
+        let mut anonymous = [None; 4];
         let mut counts: HashMap<NodeId, usize> = HashMap::default();
         source.change_signals(&mut logs.raw, |signal| {
             let (gist, time) = (&mut logs.gists[signal.gist as usize], signal.stamp.wall());
@@ -76,10 +76,10 @@ fn name_writers(logs: &mut Logs, hints: &[Hints], nodes: &mut Nodes) -> HashMap<
             let owner =
                 hints.session.filter(|_| role == Role::Broker).and_then(|session| owners.get(&session).copied());
             let near = || match role {
-                Role::Client => file.only(role),
-                _ if file.has(role) => file.at(role, time, &mut cursor),
-                Role::Broker | Role::Unknown => by_name.or_else(|| place.at(Role::Broker, time, &mut cursor)),
-                _ => place.at(role, time, &mut cursor),
+                Role::Client => file.whole.only(role),
+                _ if file.whole.has(role) => file.at(role, signal.line, time),
+                Role::Broker | Role::Unknown => by_name.or_else(|| place.at(Role::Broker, time)),
+                _ => place.at(role, time),
             };
             let writer = hints.writer.or(owner).or_else(near).unwrap_or_else(|| {
                 let home = if role == Role::Client { index } else { source.place };

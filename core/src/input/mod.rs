@@ -104,6 +104,8 @@ pub(crate) struct Problem {
 }
 
 pub(crate) trait Sink {
+    /// Says that the chunks which follow are of another file. Their paths cannot, as two files can have one name.
+    fn start_file(&mut self) {}
     fn chunk(&mut self, chunk: Chunk);
     fn problem(&mut self, problem: Problem);
 }
@@ -119,6 +121,7 @@ struct Chunking<'a> {
 
 impl container::Visitor for Chunking<'_> {
     fn file(&mut self, path: &Arc<str>, content: &mut Buffered) -> io::Result<()> {
+        self.sink.start_file();
         text::decode(content, |text| match Form::of(text) {
             Some(form) => unwrap::read(form, path, text, self.options, self.sink),
             None => chunker::cut(path, text, self.options, self.sink),

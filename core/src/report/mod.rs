@@ -95,7 +95,8 @@ impl Report {
 
     /// How many files the sources are in.
     pub(crate) fn file_count(&self) -> usize {
-        self.sources.chunk_by(|a, b| a.path == b.path).count()
+        // A file has each stream once, so a stream that repeats is of another file with the same name.
+        self.sources.chunk_by(|a, b| a.path == b.path && a.stream != b.stream).count()
     }
 
     /// The finding that an incident or a link refers to.

@@ -20,12 +20,18 @@ pub struct Digest {
     /// One for each thread that took part.
     pub(crate) tables: Vec<Table>,
     pub(crate) problems: Vec<Problem>,
+    /// The number of files that were opened.
+    pub(crate) files: usize,
 }
 
 impl Digest {
     /// Adds the digest of other inputs.
     pub fn merge(&mut self, mut other: Self) {
-        other.pieces.iter_mut().for_each(|piece| piece.table += self.tables.len());
+        for piece in &mut other.pieces {
+            piece.table += self.tables.len();
+            piece.file += self.files;
+        }
+        self.files += other.files;
         self.take_pieces(&mut other);
         self.tables.extend(other.tables);
         self.problems.extend(other.problems);
@@ -56,14 +62,14 @@ impl Digest {
 
 impl Serialize for Digest {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        (&self.pieces, &self.kept, &self.tables, &self.problems).serialize(serializer)
+        (&self.pieces, &self.kept, &self.tables, &self.problems, self.files).serialize(serializer)
     }
 }
 
 impl<'de> Deserialize<'de> for Digest {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let (pieces, kept, tables, problems) = Deserialize::deserialize(deserializer)?;
-        let digest = Self { pieces, kept, tables, problems };
+        let (pieces, kept, tables, problems, files) = Deserialize::deserialize(deserializer)?;
+        let digest = Self { pieces, kept, tables, problems, files };
         if digest.is_consistent() { Ok(digest) } else { Err(D::Error::custom("its parts do not fit together")) }
     }
 }
@@ -90,6 +96,8 @@ pub(crate) struct RawGist {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Piece {
     pub path: Arc<str>,
+    /// Tells apart two files of one name.
+    pub file: usize,
     pub stream: StreamName,
     pub first_line: u64,
     pub records: u64,

@@ -49,6 +49,10 @@ impl GcLines {
         Some(GcLine { stamp, line, fragment, text })
     }
 
+    pub(crate) fn bytes_of(&self, share: Range<usize>) -> &[u8] {
+        &self.bytes[share]
+    }
+
     /// Each with its position.
     pub(crate) fn within(&self, share: Range<usize>) -> impl Iterator<Item = (usize, GcLine<'_>)> {
         let positions = std::iter::successors(Some(share.start), |&position| Some(self.head(position)?.1.end));

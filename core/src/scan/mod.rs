@@ -34,13 +34,14 @@ const CHUNKS_AHEAD: usize = 8;
 pub(crate) fn scan(matcher: &Matcher, inputs: Vec<Input>, options: &Options) -> Digest {
     let worker = |_| Mutex::new(Worker { memo: Memo::new(matcher), unsent: Digest::default() });
     let workers = (0..rayon::current_num_threads()).map(worker).collect();
-    let shared = Shared { workers, digest: Mutex::default(), waiting: AtomicUsize::new(0) };
+    let shared = Shared { workers, digest: Mutex::default(), waiting: AtomicUsize::new(0), files: AtomicUsize::new(0) };
     let read = |input| {
-        rayon::in_place_scope(|scope| input::read(input, options, &mut Dispatcher { shared: &shared, scope }));
+        rayon::in_place_scope(|scope| input::read(input, options, &mut Dispatcher { shared: &shared, scope, file: 0 }));
     };
     // A lone input would otherwise be read on the caller's thread, which makes one thread more than there are cores.
     rayon::scope(|_| inputs.into_par_iter().with_max_len(1).for_each(read));
     let mut digest = shared.digest.into_inner().unwrap_or_else(PoisonError::into_inner);
+    digest.files = shared.files.into_inner();
     for worker in shared.workers {
         let Worker { memo, mut unsent } = worker.into_inner().unwrap_or_else(PoisonError::into_inner);
         digest.take_pieces(&mut unsent);
@@ -61,14 +62,15 @@ struct Shared<'a> {
     digest: Mutex<Digest>,
     /// Chunks that are queued for any thread to take.
     waiting: AtomicUsize,
+    files: AtomicUsize,
 }
 
 impl Shared<'_> {
-    fn scan(&self, chunk: &Chunk) {
+    fn scan(&self, chunk: &Chunk, file: usize) {
         let thread = rayon::current_thread_index().unwrap_or(0) % self.workers.len();
         let Worker { memo, unsent } = &mut *self.workers[thread].lock().unwrap_or_else(PoisonError::into_inner);
         let piece = piece::scan(memo, chunk);
-        unsent.pieces.push(Piece { table: thread, share: unsent.kept.append(&mut memo.kept), ..piece });
+        unsent.pieces.push(Piece { file, table: thread, share: unsent.kept.append(&mut memo.kept), ..piece });
         if let Ok(mut digest) = self.digest.try_lock() {
             digest.take_pieces(unsent);
         }
@@ -80,19 +82,24 @@ impl Shared<'_> {
 struct Dispatcher<'a, 'scope, 'r> {
     shared: &'scope Shared<'r>,
     scope: &'a rayon::Scope<'scope>,
+    file: usize,
 }
 
 impl Sink for Dispatcher<'_, '_, '_> {
+    fn start_file(&mut self) {
+        self.file = self.shared.files.fetch_add(1, Ordering::Relaxed);
+    }
+
     fn chunk(&mut self, chunk: Chunk) {
-        let shared = self.shared;
+        let (shared, file) = (self.shared, self.file);
         if shared.waiting.load(Ordering::Relaxed) >= CHUNKS_AHEAD * (rayon::current_num_threads() - 1) {
-            return shared.scan(&chunk);
+            return shared.scan(&chunk, file);
         }
         shared.waiting.fetch_add(1, Ordering::Relaxed);
         let reader = rayon::current_thread_index();
         self.scope.spawn(move |_| {
             shared.waiting.fetch_sub(1, Ordering::Relaxed);
-            shared.scan(&chunk);
+            shared.scan(&chunk, file);
             if rayon::current_thread_index() != reader {
                 chunk.text.reuse_later();
             }

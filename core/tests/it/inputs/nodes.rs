@@ -1,6 +1,9 @@
-//! Bundles that tell their machines apart by file names, in which the failing lines do not name their writer.
+//! Which node wrote the failing lines, which do not name their writer.
+
+use ksleuth_core::{Analyzer, Input, Options};
 
 use super::{HEAP_FULL, analyze};
+use crate::compose::rules;
 
 fn started(id: u32, time: &str) -> String {
     format!("[2024-03-05 {time},000] INFO [KafkaServer id={id}] started (kafka.server.KafkaServer)\n")
@@ -33,4 +36,56 @@ fn the_name_of_a_file_ties_it_to_its_broker() {
 fn another_machines_file_is_not_given_to_the_only_broker_that_is_known() {
     assert_eq!(failed("kafka-1.log", None, "kafka-2.log"), None);
     assert_eq!(failed("kafka-2024-03-04.log", None, "kafka-2024-03-05.log").as_deref(), Some("broker-1"));
+}
+
+fn failure(time: &str) -> String {
+    format!("[2024-03-05 {time},000] ERROR Uncaught exception (kafka.server.KafkaApis)\n{HEAP_FULL}\n")
+}
+
+fn node_of_failure(lines: &[String]) -> Option<String> {
+    analyze(&[("export.log", lines.concat().as_bytes())]).findings.remove(0).node
+}
+
+#[test]
+fn a_line_among_those_of_several_brokers_is_not_given_to_its_neighbour() {
+    let mut lines = [started(2, "06:00:00"), started(1, "06:00:07"), failure("06:00:08"), started(1, "06:00:09")];
+    assert_eq!(node_of_failure(&lines), None);
+    lines.reverse();
+    assert_eq!(node_of_failure(&lines), None, "newest first");
+}
+
+#[test]
+fn a_line_is_of_the_one_broker_that_used_the_file_at_that_time() {
+    let lines = [started(1, "02:00:00"), started(2, "06:00:00"), failure("06:00:30"), started(1, "09:00:00")];
+    assert_eq!(node_of_failure(&lines).as_deref(), Some("broker-2"));
+}
+
+#[test]
+fn a_line_is_part_of_one_brokers_burst_while_the_others_are_quiet() {
+    let burst = [started(2, "06:00:30"), failure("06:00:30")].concat();
+    assert_eq!(node_of_failure(&[started(1, "06:00:00"), burst.clone()]).as_deref(), Some("broker-2"));
+    assert_eq!(node_of_failure(&[started(1, "06:00:25"), burst]), None);
+}
+
+#[test]
+fn logs_that_were_joined_one_after_the_other_keep_their_brokers() {
+    let first = [started(1, "06:00:00"), started(1, "06:00:08"), started(1, "06:00:20")];
+    let second = [started(2, "06:00:00"), failure("06:00:08"), started(2, "06:00:20")];
+    assert_eq!(node_of_failure(&[first, second].concat()).as_deref(), Some("broker-2"));
+}
+
+#[test]
+fn two_inputs_of_one_name_stay_two_logs() {
+    let logs = [1, 2].map(|id| started(id, "06:00:00") + &failure(&format!("06:00:0{id}")));
+    let [one, two] = logs.each_ref().map(|log| ("server.log", log.as_bytes()));
+    let report = analyze(&[one, two]);
+    let found: Vec<_> = report.findings.iter().map(|finding| (finding.node.as_deref(), &finding.evidence[0])).collect();
+    assert_eq!(found.iter().map(|(node, _)| *node).collect::<Vec<_>>(), [Some("broker-1"), Some("broker-2")]);
+    assert_eq!((report.sources.len(), found[1].1.line), (2, 3));
+    assert_eq!(report, analyze(&[two, one]));
+
+    let analyzer = Analyzer::new(rules(), Options::default());
+    let mut digest = analyzer.scan(vec![Input::from_bytes(one.0, one.1)]);
+    digest.merge(analyzer.scan(vec![Input::from_bytes(two.0, two.1)]));
+    assert_eq!(report, analyzer.finish(digest));
 }
