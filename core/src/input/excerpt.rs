@@ -8,6 +8,8 @@ use super::{Buffered, Input, Limits, Problem, container, text};
 use crate::secrets::mask_secrets;
 
 const LONGEST_LINE: u64 = 16 << 10;
+/// A secret can start on an earlier line than the excerpt does. The longest private keys have about 100 lines.
+const LINES_OF_CONTEXT: u64 = 128;
 
 /// Consecutive lines of one file.
 #[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
@@ -67,30 +69,72 @@ impl container::Visitor for Search<'_> {
         }
         text::decode(content, |text| {
             let first_line = (*self.lines.start()).max(1);
-            for _ in 1..first_line {
+            let first_read = first_line.saturating_sub(LINES_OF_CONTEXT).max(1);
+            for _ in 1..first_read {
                 if text.skip_until(b'\n')? == 0 {
                     break;
                 }
             }
-            let excerpt = self.found.insert(Excerpt { first_line, lines: Vec::new() });
-            for _ in first_line..=*self.lines.end() {
-                let mut line = Vec::new();
-                if !text.skip_nuls()? {
-                    break;
-                }
-                let read = text.take(LONGEST_LINE).read_until(b'\n', &mut line);
-                excerpt.lines.push(mask_secrets(String::from_utf8_lossy(line.trim_ascii_end()).into_owned()));
-                if read? > 0 && !line.ends_with(b"\n") {
-                    text.skip_until(b'\n')?;
-                }
-            }
-            Ok(())
+            let mut lines = Vec::new();
+            // The lines before a damaged place are still worth showing.
+            let result = read_lines(text, first_read..=*self.lines.end(), &mut lines);
+            let masked = mask_secrets(lines.join("\n"));
+            let shown = masked.split('\n').take(lines.len()).skip((first_line - first_read) as usize);
+            self.found = Some(Excerpt { first_line, lines: shown.map(str::to_owned).collect() });
+            result
         })
     }
 
     fn problem(&mut self, problem: Problem) {
         if self.wants(&problem.path) {
             self.problem.get_or_insert(problem);
+        }
+    }
+}
+
+/// Appends the next lines of `text`, one for each of `numbers`, or as many as there are.
+fn read_lines(text: &mut Buffered, numbers: RangeInclusive<u64>, lines: &mut Vec<String>) -> io::Result<()> {
+    for _ in numbers {
+        if !text.skip_nuls()? {
+            break;
+        }
+        let mut line = Vec::new();
+        let read = text.take(LONGEST_LINE).read_until(b'\n', &mut line);
+        lines.push(String::from_utf8_lossy(line.trim_ascii_end()).into_owned());
+        if read? > 0 && !line.ends_with(b"\n") {
+            text.skip_until(b'\n')?;
+        }
+    }
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_excerpt_shows_a_part_of_a_secret_that_spans_lines() {
+        let label = "PRIVATE KEY-----";
+        let log = format!(
+            "before\r\nbad key -----BEGIN {label}\r\nZq1\r\nZq2==\r\n-----END {label}\r\n\
+             - name: DB_PASSWORD\r\n  value: Zq3\r\nafter\r\n"
+        );
+        let masked = [
+            "before",
+            "bad key [masked]",
+            "[masked]",
+            "[masked]",
+            "[masked]",
+            "- name: DB_PASSWORD",
+            "  value: [masked]",
+            "after",
+        ];
+        for first in 1..=masked.len() {
+            for last in first..=masked.len() {
+                let input = Input::from_bytes("a.log", log.as_bytes());
+                let excerpt = input.excerpt("a.log", first as u64..=last as u64, &Limits::default()).unwrap();
+                assert_eq!(excerpt.lines, masked[first - 1..last]);
+            }
         }
     }
 }
