@@ -34,6 +34,10 @@ impl Aliases {
         }
     }
 
+    pub(super) fn knows(&self, name: &str) -> bool {
+        self.kinds.contains_key(name)
+    }
+
     /// A folder in `homes` is called after the server whose logs it has. `prose` is text that no log had a part in.
     pub(super) fn into_replacer(self, homes: &HashMap<String, String>, prose: &str) -> Replacer {
         let mut counts: HashMap<&str, usize> = HashMap::default();

@@ -4,6 +4,7 @@
 //! not say what it is.
 
 mod aliases;
+mod partitions;
 mod spellings;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -32,9 +33,11 @@ impl Report {
         for (kind, names) in &names {
             names.iter().for_each(|name| aliases.learn(spellings.kind(kind), name));
         }
+        self.learn_topics_of_partitions(&mut aliases);
         // Last, so that a name's alias does not depend on which events were kept.
         self.events = events;
         self.learn_names(&mut aliases);
+        self.learn_topics_of_partitions(&mut aliases);
 
         // Where the logs were kept is the reader's business, not the incident's.
         let folder = Folder::of(&self).0.to_owned();
@@ -82,6 +85,23 @@ impl Report {
                         learn(kind, name);
                     }
                 }),
+            }
+        });
+    }
+
+    /// Comes after the other names, because a client or a host called `billing-1` is no partition.
+    fn learn_topics_of_partitions(&mut self, aliases: &mut Aliases) {
+        let mut seen = HashSet::default();
+        self.visit_strings(&mut |field, text| {
+            if !matches!(field, Field::Line | Field::Text | Field::Capture(_)) || !seen.insert(text.clone()) {
+                return;
+            }
+            for partition in partitions::find(text) {
+                // A sentence or a capture can start with a node's or a thread's name.
+                let is_quoted = field == Field::Line || !text.starts_with(partition.written);
+                if is_quoted && !aliases.knows(partition.written) {
+                    aliases.learn(name::TOPIC, partition.topic);
+                }
             }
         });
     }

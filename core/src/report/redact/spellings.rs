@@ -88,8 +88,10 @@ impl Spellings {
         for pattern in &self.patterns {
             for groups in pattern.captures_iter(text.as_bytes()) {
                 for (kind, group) in pattern.capture_names().zip(groups.iter()) {
-                    if let (Some(kind), Some(name)) = (kind, group.and_then(|group| text.get(group.range()))) {
-                        found(self.kind(kind), name.trim_end_matches(['.', ':']));
+                    let (Some(kind), Some(group)) = (kind, group) else { continue };
+                    let (kind, Some(name)) = (self.kind(kind), text.get(group.range())) else { continue };
+                    if !(kind == HOST && starts_with_a_duration(&text[group.end()..])) {
+                        found(kind, name.trim_end_matches(['.', ':']));
                     }
                 }
             }
@@ -115,6 +117,11 @@ impl Spellings {
             self.folders(folders).chain((!is_plain(stem)).then_some(stem))
         })
     }
+}
+
+/// A producer writes `orders-0:12000 ms has passed`, in which the number is no port.
+fn starts_with_a_duration(text: &str) -> bool {
+    text.strip_prefix(':').is_some_and(|rest| rest.trim_start_matches(|c: char| c.is_ascii_digit()).starts_with(" ms"))
 }
 
 /// The name in `SSL://name:9093`, `1@name:9093` or `name/10.0.0.1:9092`.
