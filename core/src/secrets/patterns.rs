@@ -161,9 +161,8 @@ impl Unnamed {
             if !self.only_if_cut || line_end(text, start) - line_start(text, start) >= SURELY_WHOLE {
                 secrets.extend(secrets_of(&groups, text, 0, self.unless.as_ref()));
             }
-            // The next match may start inside this one's secret.
-            let secret_start = groups.iter().skip(1).flatten().next().map_or(0, |group| group.start());
-            from = secret_start.max(start + 1);
+            // The next match may start anywhere inside this one.
+            from = start + 1;
         }
         secrets
     }
