@@ -211,6 +211,9 @@ pub(crate) struct Logs {
     /// The number of threads [default: one for each core]
     #[arg(long, value_name = "N")]
     pub threads: Option<NonZeroUsize>,
+    /// Say on standard error how each file got its node and zone, and which causes were tried for each finding
+    #[arg(long)]
+    pub debug: bool,
     #[command(flatten)]
     pub rules: RuleFolders,
     #[command(flatten)]

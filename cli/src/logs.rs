@@ -27,8 +27,13 @@ pub(crate) fn analyze(args: &Logs, options: Options) -> anyhow::Result<Report> {
     let progress = Progress::new(files.iter().map(inputs::Found::size).sum());
     // The process ends soon after, which frees the compiled regexes faster.
     let (rules, inputs) = (ManuallyDrop::new(rules), files.into_iter().map(|file| file.into_input(&progress)));
-    let report = Analyzer::new(&rules, options).analyze(inputs.collect());
+    let analyzer = Analyzer::new(&rules, options);
+    let digest = analyzer.scan(inputs.collect());
     drop(progress);
+    if args.debug {
+        terminal::show_debug_log()?;
+    }
+    let report = analyzer.finish(digest);
     warn(args, &report);
     ensure!(!report.sources.is_empty(), "no log could be read");
     Ok(report)

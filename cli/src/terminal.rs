@@ -28,6 +28,15 @@ pub(crate) fn print(text: &str) -> anyhow::Result<()> {
     }
 }
 
+/// Other crates log too, so only our own target is let through.
+pub(crate) fn show_debug_log() -> anyhow::Result<()> {
+    let mut logger = env_logger::Builder::new();
+    logger
+        .filter_module("ksleuth", log::LevelFilter::Debug)
+        .format(|out, line| writeln!(out, "debug: {}", line.args()));
+    logger.try_init().map_err(|error| anyhow::anyhow!("cannot start the debug log: {error}"))
+}
+
 pub(crate) fn warning(message: &str) {
     complain(AnsiColor::Yellow.on_default().bold(), "warning", &printable(message));
 }

@@ -1,9 +1,8 @@
 //! The three steps of an analysis: scan, merge, finish.
 
-use crate::cluster::Cluster;
 use crate::report::Report;
 use crate::scan::{self, Matcher};
-use crate::{Digest, Input, Options, RuleSet, diagnose};
+use crate::{Digest, Input, Options, RuleSet, cluster, diagnose, narrate};
 
 /// Applies a set of rules to logs.
 pub struct Analyzer<'r> {
@@ -30,14 +29,16 @@ impl<'r> Analyzer<'r> {
 
     /// Diagnoses a digest that was made with the same rules.
     pub fn finish(&self, digest: Digest) -> Report {
-        // On the threads that scanned, whose allocator can then reuse what the digest frees.
+        // This runs on the threads that scanned, whose allocator can then reuse what the digest frees.
         rayon::scope(|_| {
-            let cluster = Cluster::new(self.rules, digest, &self.options);
-            let report = diagnose::report(&cluster, &self.options);
+            let cluster = cluster::build(self.rules, digest, &self.options);
+            let diagnosis = diagnose::diagnose(&cluster, &self.options);
+            narrate::log_reasons(&cluster, &diagnosis);
+            let report = narrate::report(&cluster, diagnosis, self.options.detailed);
             // Millions of signals take a while to free, which nobody need wait for if a thread is idle.
             if rayon::current_num_threads() > 1 {
-                let logs = cluster.logs;
-                rayon::spawn(move || drop(logs));
+                let bulk = (cluster.signals, cluster.catalog);
+                rayon::spawn(move || drop(bulk));
             }
             report.without_secrets()
         })

@@ -3,9 +3,10 @@
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
-use crate::gc::{self, Fragment};
+use crate::gc;
 use crate::input::{self, Chunk, Problem, Sink, StreamName};
 use crate::record::{Head, stamp};
+use crate::sample::{self, Sample};
 use crate::time::{DAY, Millis, Stamp};
 use crate::{Analyzer, Input, Options, RuleFile, RuleSet};
 
@@ -41,15 +42,23 @@ pub fn archives(bytes: &[u8]) {
     }
 }
 
-/// Any GC log gives no more pauses than it has lines, and none that runs backwards.
+/// Any GC log gives no pause that runs backwards, and the same pauses whether or not its samples are absorbed.
 pub fn gc(text: &[u8]) {
-    let fragment = |line| {
+    let mut samples: Vec<(Stamp, Sample)> = Vec::new();
+    for line in text.split(|&byte| byte == b'\n') {
         gc::cause(&String::from_utf8_lossy(line));
-        Some((Head::parse(line).and_then(|head| head.stamp).unwrap_or_default(), Fragment::parse(line)?))
-    };
-    let fragments: Vec<_> = text.split(|&byte| byte == b'\n').filter_map(fragment).collect();
-    let pauses = gc::assemble(fragments.iter().map(|(stamp, fragment)| (*stamp, fragment.clone(), ())));
-    assert!(pauses.len() <= fragments.len() && pauses.iter().all(|pause| pause.wall() >= 0));
+        let stamp = Head::parse(line).and_then(|head| head.stamp).unwrap_or_default();
+        sample::read(line, |sample, own_stamp| samples.push((own_stamp.unwrap_or(stamp), sample)));
+    }
+    let apart = pauses(&samples);
+    assert!(apart.len() <= samples.len() && apart.iter().all(|(_, wall, _)| *wall >= 0));
+    samples.dedup_by(|(_, later), (_, earlier)| earlier.absorb(later));
+    assert_eq!(pauses(&samples), apart);
+}
+
+fn pauses(samples: &[(Stamp, Sample)]) -> Vec<(Stamp, Millis, Option<gc::Heap>)> {
+    let fragments = samples.iter().filter_map(|(stamp, sample)| Some((*stamp, sample.as_gc()?.clone(), ())));
+    gc::assemble(fragments).iter().map(|pause| (pause.start, pause.wall(), pause.heap)).collect()
 }
 
 /// A rule file is either refused with its name and a line, or can be explained and applied.

@@ -12,10 +12,12 @@
 //! # Ok::<(), ksleuth_core::RuleError>(())
 //! ```
 //!
-//! Data flows one way. In parallel, `input` cuts streams into chunks, `record` and `gc` read them, and `scan` keeps
-//! the few records that a `rule` matches, as a [`Digest`]. Then, once, `cluster` works out who wrote what and when,
-//! and `diagnose` makes the [`report`] of it. Nothing here touches a file system, a network or a clock, so a
-//! terminal and a browser get the same answer.
+//! Data flows one way. In parallel, `input` cuts streams into chunks, `record` and `sample` read them, and `scan` keeps
+//! what the records that a `rule` matches say, as a [`Digest`]. Then, once, `cluster` works out who wrote what and when,
+//! `diagnose` finds the facts, and `narrate` writes them as a [`report`].
+//!
+//! Front ends hand in readers, and nothing here touches a network or a clock, so a terminal and a browser get the same
+//! answer. The only files that it opens itself are the system's zone files, when a [`Zone`] is parsed from a name.
 
 mod analyzer;
 mod captures;
@@ -25,21 +27,28 @@ mod diagnose;
 pub mod fuzzing;
 mod gc;
 mod input;
+mod known;
+mod limits;
 mod manual;
 mod name;
+mod narrate;
 mod options;
 mod own_output;
 mod record;
 pub mod report;
 mod rule;
 mod rule_tests;
+mod sample;
 mod scan;
 mod secrets;
 mod time;
+mod tolerance;
+mod vocabulary;
 mod words;
 
 pub use crate::analyzer::Analyzer;
-pub use crate::input::{Excerpt, Input, Limits};
+pub use crate::input::{Excerpt, Input};
+pub use crate::limits::Limits;
 pub use crate::manual::RuleSummary;
 pub use crate::options::{InputZone, Moment, OptionError, Options, Zone};
 pub use crate::rule::{RuleError, RuleFile, RuleSet};

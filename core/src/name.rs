@@ -27,27 +27,44 @@ pub(crate) const ZOOKEEPER: &str = "zookeeper";
 pub(crate) const KRAFT: &str = "kraft";
 pub(crate) const DEFAULT_LIBRARY: &str = "java";
 
-/// Names that have a value without any pattern capturing them.
-pub(crate) const PROVIDED: [&str; 18] = [
-    NODE,
-    WRITER,
-    BROKER,
-    TOPIC,
-    BOOTSTRAP,
-    "count",
-    "span",
-    "duration",
-    "since",
-    "until", // of any finding
-    "kind",
-    "cause",
-    "cpu",
-    "heap_before",
-    "heap_after",
-    "heap_size",
-    "pauses",
-    "share", // of computed events
-];
+/// Any finding has a value for these, without a pattern capturing it.
+const OF_ANY_FINDING: [&str; 10] =
+    [NODE, WRITER, BROKER, TOPIC, BOOTSTRAP, "count", "span", "duration", "since", "until"];
+
+/// A capture that a detector fills with a plain number, so that a rule can compare it. It gets its unit when it is shown.
+#[derive(Clone, Copy)]
+pub(crate) struct Measure {
+    pub name: &'static str,
+    unit: Unit,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Unit {
+    Count,
+    Mebibytes,
+    Milliseconds,
+    Percent,
+}
+
+pub(crate) const CPU: Measure = Measure { name: "cpu", unit: Unit::Milliseconds };
+pub(crate) const HEAP_BEFORE: Measure = Measure { name: "heap_before", unit: Unit::Mebibytes };
+pub(crate) const HEAP_AFTER: Measure = Measure { name: "heap_after", unit: Unit::Mebibytes };
+pub(crate) const HEAP_SIZE: Measure = Measure { name: "heap_size", unit: Unit::Mebibytes };
+pub(crate) const PAUSES: Measure = Measure { name: "pauses", unit: Unit::Count };
+pub(crate) const SHARE: Measure = Measure { name: "share", unit: Unit::Percent };
+const MEASURES: [Measure; 6] = [CPU, HEAP_BEFORE, HEAP_AFTER, HEAP_SIZE, PAUSES, SHARE];
+
+pub(crate) const GC_KIND: &str = "kind";
+pub(crate) const GC_CAUSE: &str = "cause";
+
+pub(crate) fn unit_of(name: &str) -> Option<Unit> {
+    MEASURES.iter().find(|measure| measure.name == name).map(|measure| measure.unit)
+}
+
+/// The names that can have a value without any pattern capturing them.
+pub(crate) fn provided<'a>() -> impl Iterator<Item = &'a str> {
+    OF_ANY_FINDING.into_iter().chain(MEASURES.map(|measure| measure.name)).chain([GC_KIND, GC_CAUSE])
+}
 
 pub(crate) const BROKER_STARTING: &str = "broker-starting";
 pub(crate) const GC_PAUSE: &str = "gc-pause";
@@ -57,6 +74,7 @@ pub(crate) const GC_OVERLOAD: &str = "gc-overload";
 pub(crate) const ZOOKEEPER_SESSION_TIMEOUT: &str = "zookeeper.session.timeout.ms";
 pub(crate) const KRAFT_SESSION_TIMEOUT: &str = "broker.session.timeout.ms";
 pub(crate) const CONSUMER_SESSION_TIMEOUT: &str = "session.timeout.ms";
+
 // The events that state over time is replayed from, and their captures.
 pub(crate) const NODE_DOWN: &str = "node-down";
 pub(crate) const NODE_HANDED_OVER: &str = "node-handed-over";
@@ -76,7 +94,8 @@ pub(crate) const ISR: &str = "isr";
 pub(crate) const REPLICAS: &str = "replicas";
 pub(crate) const ADDING: &str = "adding";
 pub(crate) const REMOVING: &str = "removing";
-pub(crate) const EPOCHS: [&str; 2] = ["leader_epoch", "partition_epoch"];
+pub(crate) const LEADER_EPOCH: &str = "leader_epoch";
+pub(crate) const PARTITION_EPOCH: &str = "partition_epoch";
 pub(crate) const GENERATION: &str = "generation";
 pub(crate) const REASON: &str = "reason";
 pub(crate) const OFFSET: &str = "offset";

@@ -162,7 +162,7 @@ pub(crate) fn minutes(offset: Offset) -> i16 {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::time::offset_in_words;
+    use crate::words::offset_in_words;
 
     fn offset_of(zone: &str) -> Option<i16> {
         Some(zone.parse::<Zone>().ok()?.offset_at_instant(1_700_000_000_000))

@@ -56,11 +56,8 @@ impl Tester<'_> {
     /// The wording and the captures of each match of `kind` in `text`.
     fn matches(&self, kind: Kind, text: &str) -> Vec<(usize, Box<str>)> {
         let digest = self.analyzer.scan(vec![Input::from_bytes("example.log", text.as_bytes())]);
-        let gists = digest.pieces.iter().flat_map(|piece| {
-            let gists = &digest.tables[piece.table].gists;
-            digest.kept.signals[piece.share.signals.clone()].iter().map(|signal| &gists[signal.gist as usize])
-        });
-        gists.filter(|gist| gist.kind == kind).map(|gist| (gist.wording.into(), gist.captures.clone())).collect()
+        let messages = digest.messages().filter(|message| message.kind == kind);
+        messages.map(|message| (message.wording.into(), message.captures.clone())).collect()
     }
 
     fn wordings(&mut self, path: &str, kind: Kind, wordings: &[Wording], counter_examples: &[String]) {
@@ -124,12 +121,12 @@ impl Tester<'_> {
 }
 
 fn context_example(context: &Wording, example: &Example) -> Verdict {
-    let (mut fields, mut captures) = (scan::Fields::default(), CapturesBuilder::default());
+    let (mut spans, mut captures) = (scan::CaptureSpans::default(), CapturesBuilder::default());
     let holds_string = context.contains.iter().any(|string| example.text().contains(string));
-    if !holds_string || !fields.apply(context, example.text().as_bytes()) {
+    if !holds_string || !spans.apply(context, example.text().as_bytes()) {
         return Err("the example does not match".to_owned());
     }
-    fields.write(example.text().as_bytes(), &mut captures);
+    spans.write(example.text().as_bytes(), &mut captures);
     captures.spell_partition();
     compare(example, captures.captures())
 }

@@ -91,27 +91,67 @@ impl Stamp {
     }
 }
 
-/// A [`Stamp`] in half the room: the wall time above 12 bits of offset and 3 of form.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub(crate) struct ShortStamp(i64);
+/// The earliest and the latest of some stamps.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) struct StampRange {
+    pub first: Stamp,
+    pub last: Stamp,
+}
 
-impl ShortStamp {
+impl StampRange {
+    pub(crate) fn of(stamp: Stamp) -> Self {
+        Self { first: stamp, last: stamp }
+    }
+
+    pub(crate) fn ends(self) -> [Stamp; 2] {
+        [self.first, self.last]
+    }
+
+    /// Stamps without a date count only as long as none has one.
+    #[inline]
+    pub(crate) fn widen(range: &mut Option<Self>, stamp: Stamp) {
+        match range {
+            Some(Self { first, last }) if is_dated(first.wall) == is_dated(stamp.wall) => {
+                let instant = stamp.instant(0);
+                if instant > last.instant(0) {
+                    *last = stamp;
+                } else if instant < first.instant(0) {
+                    *first = stamp;
+                }
+            }
+            Some(_) if !is_dated(stamp.wall) => {}
+            _ => *range = Some(Self::of(stamp)),
+        }
+    }
+}
+
+/// The earliest and the latest of some times on one clock.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct TimeRange {
+    pub first: Millis,
+    pub last: Millis,
+}
+
+impl TimeRange {
+    pub(crate) fn union(self, other: Self) -> Self {
+        Self { first: self.first.min(other.first), last: self.last.max(other.last) }
+    }
+}
+
+/// A [`Stamp`] in the room of a plain time, so that a signal keeps its size when the one replaces the other. The wall time
+/// stands above 12 bits of offset and 3 of form.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub(crate) struct PackedStamp(i64);
+
+impl PackedStamp {
     const NO_OFFSET: i16 = -2048;
 
     pub(crate) fn wall(self) -> Millis {
         self.0 >> 15
     }
-
-    pub(crate) fn to_bytes(self) -> [u8; 8] {
-        self.0.to_le_bytes()
-    }
-
-    pub(crate) fn from_bytes(bytes: [u8; 8]) -> Self {
-        Self(i64::from_le_bytes(bytes))
-    }
 }
 
-impl From<Stamp> for ShortStamp {
+impl From<Stamp> for PackedStamp {
     #[inline]
     fn from(Stamp { wall, offset, form }: Stamp) -> Self {
         let offset = offset.map_or(Self::NO_OFFSET, |offset| offset.clamp(-2047, 2047)) - Self::NO_OFFSET;
@@ -119,18 +159,18 @@ impl From<Stamp> for ShortStamp {
     }
 }
 
-impl From<ShortStamp> for Stamp {
+impl From<PackedStamp> for Stamp {
     #[inline]
-    fn from(short: ShortStamp) -> Self {
-        let offset = (short.0 >> 3 & 0xfff) as i16 + ShortStamp::NO_OFFSET;
-        let form = match short.0 & 7 {
+    fn from(packed: PackedStamp) -> Self {
+        let offset = (packed.0 >> 3 & 0xfff) as i16 + PackedStamp::NO_OFFSET;
+        let form = match packed.0 & 7 {
             0 => DateForm::Usual,
             1 => DateForm::NoYear,
             2 => DateForm::MonthFirst,
             3 => DateForm::DayFirst,
             _ => DateForm::EitherFirst,
         };
-        Self { wall: short.wall(), offset: (offset != ShortStamp::NO_OFFSET).then_some(offset), form }
+        Self { wall: packed.wall(), offset: (offset != PackedStamp::NO_OFFSET).then_some(offset), form }
     }
 }
 
@@ -156,27 +196,6 @@ pub(crate) fn wall(civil: DateTime) -> Millis {
     civil.duration_since(DateTime::constant(1970, 1, 1, 0, 0, 0, 0)).as_millis() as Millis
 }
 
-/// `+09:00`.
-pub(crate) fn offset_in_words(minutes: i16) -> String {
-    format!("{}{:02}:{:02}", if minutes < 0 { '-' } else { '+' }, minutes.abs() / 60, minutes.abs() % 60)
-}
-
-/// `350 ms`, `68.4 s`, `12 min`, `3 h 5 min`.
-pub fn span_in_words(span: Millis) -> String {
-    let pair = |large: Millis, large_unit: &str, small: Millis, small_unit: &str| match span % large / small {
-        0 => format!("{} {large_unit}", span / large),
-        rest => format!("{} {large_unit} {rest} {small_unit}", span / large),
-    };
-    match span {
-        ..SECOND => format!("{span} ms"),
-        SECOND..100_000 => format!("{} s", ((span + 50) / 100) as f64 / 10.0),
-        100_000..600_000 => pair(MINUTE, "min", SECOND, "s"),
-        600_000..HOUR => format!("{} min", span / MINUTE),
-        HOUR..DAY => pair(HOUR, "h", MINUTE, "min"),
-        DAY.. => pair(DAY, "d", HOUR, "h"),
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -190,21 +209,15 @@ mod tests {
     }
 
     #[test]
-    fn a_short_stamp_loses_nothing() {
+    fn a_packed_stamp_loses_nothing() {
         use DateForm::*;
         for wall in [-1, NO_TIME, midnight(9999, 12, 31).unwrap() + DAY] {
             for offset in [None, Some(0), Some(-26 * 60), Some(26 * 60)] {
                 for form in [Usual, NoYear, MonthFirst, DayFirst, EitherFirst] {
                     let stamp = Stamp { wall, offset, form };
-                    assert_eq!(Stamp::from(ShortStamp::from(stamp)), stamp);
+                    assert_eq!(Stamp::from(PackedStamp::from(stamp)), stamp);
                 }
             }
         }
-    }
-
-    #[test]
-    fn spans_read_naturally() {
-        let words = [350, 6000, 68_400, 125_000, 720_500, 11_100_000, 2 * DAY].map(span_in_words);
-        assert_eq!(words, ["350 ms", "6 s", "68.4 s", "2 min 5 s", "12 min", "3 h 5 min", "2 d"]);
     }
 }

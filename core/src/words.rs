@@ -1,6 +1,8 @@
-//! Numbers, lists and text from logs, as a reader is shown them.
+//! Numbers, lists, spans and text from logs, as a reader is shown them.
 
 use std::borrow::Cow;
+
+use crate::time::{DAY, HOUR, MINUTE, Millis, SECOND};
 
 /// `1,234`.
 pub fn number(number: impl TryInto<u64>) -> String {
@@ -41,4 +43,43 @@ pub fn printable(text: &str) -> Cow<'_, str> {
         }
     }
     Cow::Owned(out)
+}
+
+/// `+09:00`.
+pub(crate) fn offset_in_words(minutes: i16) -> String {
+    format!("{}{:02}:{:02}", if minutes < 0 { '-' } else { '+' }, minutes.abs() / 60, minutes.abs() % 60)
+}
+
+/// `350 ms`, `68.4 s`, `12 min`, `3 h 5 min`.
+pub fn span_in_words(span: Millis) -> String {
+    let pair = |large: Millis, large_unit: &str, small: Millis, small_unit: &str| match span % large / small {
+        0 => format!("{} {large_unit}", span / large),
+        rest => format!("{} {large_unit} {rest} {small_unit}", span / large),
+    };
+    match span {
+        ..SECOND => format!("{span} ms"),
+        SECOND..100_000 => format!("{} s", ((span + 50) / 100) as f64 / 10.0),
+        100_000..600_000 => pair(MINUTE, "min", SECOND, "s"),
+        600_000..HOUR => format!("{} min", span / MINUTE),
+        HOUR..DAY => pair(HOUR, "h", MINUTE, "min"),
+        DAY.. => pair(DAY, "d", HOUR, "h"),
+    }
+}
+
+/// `512 bytes`, `64 KiB`, `3 MiB`: the largest unit that says it exactly.
+pub(crate) fn size_in_words(bytes: usize) -> String {
+    let mut units = [(30, "GiB"), (20, "MiB"), (10, "KiB")].into_iter();
+    let (shift, unit) = units.find(|(shift, _)| bytes > 0 && bytes.is_multiple_of(1 << shift)).unwrap_or((0, "bytes"));
+    format!("{} {unit}", bytes >> shift)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn spans_read_naturally() {
+        let words = [350, 6000, 68_400, 125_000, 720_500, 11_100_000, 2 * DAY].map(span_in_words);
+        assert_eq!(words, ["350 ms", "6 s", "68.4 s", "2 min 5 s", "12 min", "3 h 5 min", "2 d"]);
+    }
 }

@@ -4,6 +4,7 @@
 
 mod answer;
 mod arguments;
+mod debug;
 mod examples;
 mod files;
 mod hostile_text;

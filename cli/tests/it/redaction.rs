@@ -159,6 +159,8 @@ fn secrets_reach_no_output_with_or_without_aliases() {
         format!("ssl.keystore.key=-----BEGIN {label} HUNTER HUNTER -----END {label}"),
         format!("Invalid PEM keystore configs -----BEGIN {label}\nHUNTER\n-----END {label}"),
         "No suitable driver found for jdbc:oracle:thin:app/HUNTER@db:1521/orcl".to_owned(),
+        "Loaded db2.password = HUNTER".to_owned(),
+        r"Loaded db2.password \u003d HUNTER".to_owned(),
         "Rejected {Authorization=[Basic HUNTER]}".to_owned(),
         "Failed to parse CREATE USER app IDENTIFIED BY 'HUNTER'".to_owned(),
         "Invalid value HUNTER for configuration ssl.key.password: Expected value to be a string".to_owned(),

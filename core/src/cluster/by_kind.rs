@@ -2,34 +2,36 @@
 
 use rayon::prelude::*;
 
-use super::Signal;
+use super::signal::Signal;
 use crate::rule::Kind;
 
-/// So that a position in a block takes two bytes.
+/// The signals are indexed in blocks of this many, in parallel. A position within a block takes two bytes.
 const BLOCK: usize = 1 << u16::BITS;
 
-/// For each block of signals and each kind, their positions in the block.
+/// For each block of signals and each kind, this has their positions in the block.
 pub(super) struct ByKind(Vec<Vec<Vec<u16>>>);
 
 impl ByKind {
     pub(super) fn new(kinds: usize, signals: &[Signal]) -> Self {
-        let index = |block: &[Signal]| {
-            let mut by_kind = vec![Vec::new(); kinds];
-            for (position, signal) in (0..=u16::MAX).zip(block) {
-                if let Some(positions) = by_kind.get_mut(signal.kind.index()) {
-                    positions.push(position);
-                }
-            }
-            by_kind.iter_mut().for_each(Vec::shrink_to_fit);
-            by_kind
-        };
-        Self(signals.par_chunks(BLOCK).map(index).collect())
+        Self(signals.par_chunks(BLOCK).map(|block| index_block(kinds, block)).collect())
     }
 
     pub(super) fn find<'c>(&'c self, kind: Kind, signals: &'c [Signal]) -> impl Iterator<Item = &'c Signal> {
         let blocks = self.0.iter().zip(signals.chunks(BLOCK));
         blocks.flat_map(move |(by_kind, block)| by_kind[kind.index()].iter().map(|&at| &block[usize::from(at)]))
     }
+}
+
+fn index_block(kinds: usize, block: &[Signal]) -> Vec<Vec<u16>> {
+    let mut by_kind = vec![Vec::new(); kinds];
+    for (position, signal) in (0..=u16::MAX).zip(block) {
+        // Hints and the like are of no rule or event, and nobody asks for them by kind.
+        if let Some(positions) = by_kind.get_mut(signal.kind().index()) {
+            positions.push(position);
+        }
+    }
+    by_kind.iter_mut().for_each(Vec::shrink_to_fit);
+    by_kind
 }
 
 #[cfg(test)]

@@ -2,32 +2,40 @@
 
 use foldhash::HashMap;
 
-use super::logs::push;
-use super::signal::Gist;
-use super::source::Source;
-use super::{Logs, Nodes, Role};
-use crate::scan::RawSignal;
+use super::order::{Ordered, TimedSignal};
+use super::signal;
+use super::who::{Nodes, Role, Statement, StatementId, Writers};
 
-/// The signals must be in time order.
-pub(super) fn remove(Logs { raw, gists, sources, .. }: &mut Logs, nodes: &Nodes) {
-    let signals = &mut raw.signals;
-    let mut changed: HashMap<Gist, u32> = HashMap::default();
-    let mut moment: Vec<(RawSignal, Gist)> = Vec::new();
+/// A signal with a statement of its own, which can be changed without touching its repeats.
+#[derive(Clone, Copy)]
+struct Candidate {
+    signal: TimedSignal,
+    statement: Statement,
+}
+
+/// Copies have the same time, so each millisecond is looked at on its own.
+pub(super) fn remove(mut ordered: Ordered) -> Ordered {
+    let Ordered { signals, statements, writers, .. } = &mut ordered;
+    debug_assert!(signals.is_sorted_by_key(|signal| signal.time));
+    let mut changed_statements: HashMap<Statement, StatementId> = HashMap::default();
+    let mut candidates: Vec<Candidate> = Vec::new();
     let (mut kept, mut start) = (0, 0);
     while start < signals.len() {
-        let stamp = signals[start].stamp;
-        let end = start + signals[start..].iter().take_while(|signal| signal.stamp == stamp).count();
-        let source = |position: usize| gists[signals[position].gist as usize].source;
-        if end == start + 1 || source(start) == source(end - 1) {
+        let time = signals[start].time;
+        let end = start + signals[start..].iter().take_while(|signal| signal.time == time).count();
+        let (first, last) = (signals[start].content, signals[end - 1].content);
+        if first == last || statements[first].source == statements[last].source {
             signals.copy_within(start..end, kept);
             kept += end - start;
         } else {
-            moment.clear();
-            moment.extend(signals[start..end].iter().map(|&signal| (signal, gists[signal.gist as usize])));
-            share_writers(&mut moment, sources, nodes);
-            for (mut signal, gist) in originals(&mut moment) {
-                if gist != gists[signal.gist as usize] {
-                    signal.gist = *changed.entry(gist).or_insert_with(|| push(gists, gist));
+            candidates.clear();
+            for &signal in &signals[start..end] {
+                candidates.push(Candidate { signal, statement: statements[signal.content] });
+            }
+            share_writers(&mut candidates, writers);
+            for Candidate { mut signal, statement } in originals(&mut candidates) {
+                if statement != statements[signal.content] {
+                    signal.content = *changed_statements.entry(statement).or_insert_with(|| statements.push(statement));
                 }
                 signals[kept] = signal;
                 kept += 1;
@@ -36,36 +44,52 @@ pub(super) fn remove(Logs { raw, gists, sources, .. }: &mut Logs, nodes: &Nodes)
         start = end;
     }
     signals.truncate(kept);
+    ordered
+}
+
+impl Candidate {
+    /// The copies of one event agree in this.
+    fn event(&self) -> impl Ord + use<> {
+        (self.statement.writer, self.statement.kind, self.signal.text_hash, self.statement.broker)
+    }
+
+    /// The copies of one event on one machine agree in this, even if only some of them show their writer.
+    fn text_in_place(&self, writers: &Writers) -> impl Ord + use<> {
+        (writers.origins[self.statement.source].place, self.statement.kind, self.signal.text_hash)
+    }
+
+    fn lacks_writer(&self, nodes: &Nodes) -> bool {
+        !nodes.has_id(self.statement.writer) && nodes.role(self.statement.writer) != Role::Client
+    }
 }
 
 /// Identical lines also recur within one file, so the file that has the most of them is the one that counts.
-fn originals(moment: &mut [(RawSignal, Gist)]) -> Vec<(RawSignal, Gist)> {
-    let event = |(signal, gist): &(RawSignal, Gist)| (gist.writer, gist.kind, signal.hash, gist.broker);
-    moment.sort_by_key(|line| (event(line), line.1.source));
-    let mut originals: Vec<_> = (moment.chunk_by(|a, b| event(a) == event(b)))
-        .filter_map(|copies| copies.chunk_by(|a, b| a.1.source == b.1.source).max_by_key(|in_file| in_file.len()))
-        .flatten()
-        .copied()
-        .collect();
-    originals.sort_by_key(|(signal, gist)| (gist.source, signal.line));
+fn originals(candidates: &mut [Candidate]) -> Vec<Candidate> {
+    candidates.sort_by_key(|candidate| (candidate.event(), candidate.statement.source));
+    let mut originals = Vec::new();
+    for copies in candidates.chunk_by(|a, b| a.event() == b.event()) {
+        let by_source = copies.chunk_by(|a, b| a.statement.source == b.statement.source);
+        originals.extend(by_source.max_by_key(|in_source| in_source.len()).unwrap_or_default());
+    }
+    originals.sort_by_key(|original: &Candidate| signal::tie_break(original.signal.line, &original.statement));
     originals
 }
 
 /// One of a machine's files can leave open who wrote a line, where another tells.
-fn share_writers(moment: &mut [(RawSignal, Gist)], sources: &[Source], nodes: &Nodes) {
-    let is_open = |gist: &Gist| nodes.id(gist.writer).is_none() && nodes.role(gist.writer) != Role::Client;
-    if !moment.iter().any(|(_, gist)| is_open(gist)) {
+fn share_writers(candidates: &mut [Candidate], writers: &Writers) {
+    let nodes = &writers.nodes;
+    if !candidates.iter().any(|candidate| candidate.lacks_writer(nodes)) {
         return;
     }
-    let text = |(signal, gist): &(RawSignal, Gist)| (sources[gist.source as usize].place, gist.kind, signal.hash);
-    moment.sort_by_key(|line| (text(line), is_open(&line.1), nodes.role(line.1.writer)));
-    for copies in moment.chunk_by_mut(|a, b| text(a) == text(b)) {
-        let (_, best) = copies[0];
-        for (_, copy) in copies.iter_mut().filter(|(_, copy)| is_open(copy) && copy.source != best.source) {
-            if copy.broker == Some(copy.writer) {
-                copy.broker = best.broker;
+    candidates.sort_by_key(|it| (it.text_in_place(writers), it.lacks_writer(nodes), nodes.role(it.statement.writer)));
+    for copies in candidates.chunk_by_mut(|a, b| a.text_in_place(writers) == b.text_in_place(writers)) {
+        let best = copies[0].statement;
+        for copy in copies.iter_mut().filter(|copy| copy.lacks_writer(nodes) && copy.statement.source != best.source) {
+            let own = &mut copy.statement;
+            if own.broker == Some(own.writer) {
+                own.broker = best.broker;
             }
-            (copy.writer, copy.client) = (best.writer, best.client);
+            (own.writer, own.client) = (best.writer, best.client);
         }
     }
 }

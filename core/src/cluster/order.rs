@@ -1,34 +1,62 @@
-//! Puts the signals in time order. All in place, as they are most of the memory.
+//! The step that runs the detectors and puts all signals in order. It sorts in place, as they are most of the memory.
 
 use std::cmp::Ordering;
 
+use index_vec::IndexVec;
 use rayon::prelude::*;
 
-use super::signal::Gist;
+use super::detect::{self, Context, Jvm};
+use super::logs::{Catalog, SourceId};
+use super::signal;
+use super::when::{Clock, SourceTime, Timed};
+use super::who::{Statement, StatementId, Statements, Writers};
+use crate::RuleSet;
 use crate::scan::RawSignal;
+use crate::time::Millis;
 
-/// The stamps must be on the cluster's clock.
-fn compare(a: &RawSignal, b: &RawSignal, gists: &[Gist]) -> Ordering {
-    let place = |signal: &RawSignal| {
-        let gist = &gists[signal.gist as usize];
-        (gist.source, signal.line, gist.kind, gist.broker)
-    };
-    a.stamp.cmp(&b.stamp).then_with(|| place(a).cmp(&place(b)))
+pub(super) type TimedSignal = RawSignal<Millis, StatementId>;
+
+/// The signals of all sources and detectors in one order. The copies of a record in several files are still there.
+pub(super) struct Ordered {
+    pub catalog: Catalog,
+    pub writers: Writers,
+    pub statements: IndexVec<StatementId, Statement>,
+    pub clock: Clock,
+    pub times: IndexVec<SourceId, SourceTime>,
+    pub jvms: Vec<Jvm>,
+    pub signals: Vec<TimedSignal>,
 }
 
-pub(super) fn sort(signals: &mut [RawSignal], gists: &[Gist]) {
-    signals.par_sort_unstable_by(|a, b| compare(a, b, gists));
-}
-
-/// Adds a few to many that are sorted.
-pub(super) fn insert(signals: &mut Vec<RawSignal>, mut few: Vec<RawSignal>, gists: &[Gist]) {
-    sort(&mut few, gists);
-    let mut unmoved = signals.len();
-    signals.extend(&few);
-    while let Some(last) = few.pop() {
-        let earlier = signals[..unmoved].partition_point(|signal| compare(signal, &last, gists).is_le());
-        signals.copy_within(earlier..unmoved, earlier + few.len() + 1);
-        signals[earlier + few.len()] = last;
-        unmoved = earlier;
+pub(super) fn merge_with_detected(timed: Timed, rules: &RuleSet, is_detailed: bool) -> Ordered {
+    let Timed { mut catalog, mut writers, mut statements, clock, times, mut signals, samples } = timed;
+    let context = Context { rules, catalog: &catalog, clock: &clock, statements: &statements, signals: &signals };
+    let (jvms, detections) = detect::gc(&samples, &context, &mut writers, is_detailed);
+    for detection in detections {
+        signals.extend(detection.into_signal(rules, &writers.nodes, &mut catalog, &mut statements));
     }
+    drop(samples);
+
+    repeat_for_other_brokers(&mut signals, &statements);
+    let statements = statements.all;
+    signals.par_sort_unstable_by(|a, b| compare(a, b, &statements));
+    Ordered { catalog, writers, statements, clock, times, jvms, signals }
+}
+
+/// A record about several brokers becomes a signal for each.
+fn repeat_for_other_brokers(signals: &mut Vec<TimedSignal>, statements: &Statements) {
+    if statements.about_other_brokers.is_empty() {
+        return;
+    }
+    for position in 0..signals.len() {
+        let signal = signals[position];
+        if let Some(others) = statements.about_other_brokers.get(&signal.content) {
+            signals.extend((others.start.index()..others.end.index()).map(|other| signal.with_content(other.into())));
+        }
+    }
+}
+
+fn compare(a: &TimedSignal, b: &TimedSignal, statements: &IndexVec<StatementId, Statement>) -> Ordering {
+    a.time.cmp(&b.time).then_with(|| {
+        signal::tie_break(a.line, &statements[a.content]).cmp(&signal::tie_break(b.line, &statements[b.content]))
+    })
 }

@@ -1,56 +1,105 @@
 //! One recognised record, once it is known who wrote it and when.
 
-use std::ops::Deref;
+use std::cmp::Ordering;
 use std::sync::Arc;
 
-use super::NodeId;
+use super::logs::{CapturesId, SourceId};
+use super::who::{NodeId, Statement};
 use crate::rule::Kind;
+use crate::scan::QuoteId;
 use crate::time::Millis;
 
-/// There can be many millions, so all that its repeats share is in its gist, whose fields read as its own.
+/// There can be many millions of signals, so each shares its statement with its repeats. They order by time, and within
+/// one millisecond by source and line.
 #[derive(Debug)]
 pub(crate) struct Signal {
-    /// On the cluster's clock.
+    /// This is on the one clock.
     pub time: Millis,
-    /// Tells a source's records apart and orders them. `Logs::place` has the number to show.
+    /// This tells a source's records apart and orders them. `Cluster::file_line` gives the number to show.
     pub line: u32,
-    pub quote: u32,
-    pub(super) gist: Arc<Gist>,
-}
-
-/// What a record of one source says, who says it, and about whom.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Gist {
-    pub source: u32,
-    pub kind: Kind,
-    pub wording: u16,
-    /// Logged as a warning or worse.
-    pub is_alarming: bool,
-    pub captures: u32,
-    /// How long the thing took that ended at the signal's time.
-    pub duration: u32,
-    pub writer: NodeId,
-    /// The broker and the client that the line is about.
-    pub broker: Option<NodeId>,
-    pub client: Option<NodeId>,
-}
-
-impl Deref for Signal {
-    type Target = Gist;
-
-    fn deref(&self) -> &Gist {
-        &self.gist
-    }
+    pub quote: QuoteId,
+    pub(super) statement: Arc<Statement>,
 }
 
 impl Signal {
-    /// Orders the cluster's signals by time, source and line without reading them, as they lie in memory in that order.
-    pub(crate) fn order(&self) -> usize {
-        std::ptr::from_ref(self).addr()
+    pub(crate) fn source(&self) -> SourceId {
+        self.statement.source
+    }
+
+    pub(crate) fn kind(&self) -> Kind {
+        self.statement.kind
+    }
+
+    /// The position of the `[[match]]` that fitted, among those of its kind.
+    pub(crate) fn wording(&self) -> usize {
+        self.statement.wording.into()
+    }
+
+    /// Whether the record was logged as a warning or worse.
+    pub(crate) fn is_alarming(&self) -> bool {
+        self.statement.is_alarming
+    }
+
+    /// Whether a detector worked it out, in which case its measures are numbers without their units.
+    pub(crate) fn is_detected(&self) -> bool {
+        self.statement.is_detected
+    }
+
+    pub(crate) fn captures_id(&self) -> CapturesId {
+        self.statement.captures
+    }
+
+    pub(crate) fn writer(&self) -> NodeId {
+        self.statement.writer
+    }
+
+    /// The broker that the record is about.
+    pub(crate) fn broker(&self) -> Option<NodeId> {
+        self.statement.broker
+    }
+
+    /// The client that the record is about.
+    pub(crate) fn client(&self) -> Option<NodeId> {
+        self.statement.client
+    }
+
+    /// How long the thing took that ended at the signal's time, or zero if the record does not say.
+    pub(crate) fn duration(&self) -> Millis {
+        self.statement.duration_ms.into()
     }
 
     pub(crate) fn start(&self) -> Millis {
-        // An undated time is too small to go back from.
-        (self.time - Millis::from(self.duration)).max(0)
+        // An undated time can be too small to go back from.
+        (self.time - self.duration()).max(0)
+    }
+
+    pub(crate) fn is_of_same_record(&self, other: &Self) -> bool {
+        self.line == other.line && self.source() == other.source()
     }
 }
+
+/// Orders the signals of one millisecond. One record can give a signal for each kind and each broker.
+pub(super) fn tie_break(line: u32, statement: &Statement) -> impl Ord + use<> {
+    (statement.source, line, statement.kind, statement.broker)
+}
+
+impl Ord for Signal {
+    fn cmp(&self, other: &Self) -> Ordering {
+        (self.time.cmp(&other.time))
+            .then_with(|| tie_break(self.line, &self.statement).cmp(&tie_break(other.line, &other.statement)))
+    }
+}
+
+impl PartialOrd for Signal {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl PartialEq for Signal {
+    fn eq(&self, other: &Self) -> bool {
+        self.cmp(other).is_eq()
+    }
+}
+
+impl Eq for Signal {}

@@ -2,87 +2,93 @@
 
 use std::collections::BTreeSet;
 
-use super::episode::Episode;
+use super::coverage::{covers, may_follow_a_pause, watched_jvm};
+use super::episode::{Episode, EpisodeId, Episodes};
+use super::fact::Fact;
 use super::incident::Incident;
-use super::{ruled_out, values};
 use crate::cluster::{Cluster, NodeId, Role};
+use crate::known::Known;
 use crate::name;
-use crate::rule::{Advice, When};
-use crate::time::{DAY, HOUR, MINUTE, Millis, is_dated};
-use crate::words::some_of;
+use crate::rule::{Template, When};
+use crate::time::{DAY, Millis};
 
-/// A running server logs something more often than this, so a file of that time is missing or it was not running.
-pub(super) const GAP: Millis = HOUR;
-const MOST_NAMES: usize = 4;
+/// A broker that nothing mentions this close to an incident may not have existed then.
+const MENTIONED_WITHIN: Millis = DAY;
 
-pub(super) fn sentences(incident: &Incident, episodes: &[Episode]) -> Vec<String> {
+pub(crate) enum BlindSpot<'c> {
+    /// No logs of the incident's time are from these. At least one of them is missing.
+    MissingLogs { brokers: MissingBrokers, zookeeper: bool, clients: bool },
+    /// No GC log of this node covers that time, though a pause could be the cause.
+    NoGcLog(NodeId),
+    /// The advice quotes the defaults of these settings, as no log states them.
+    AssumedSettings(Vec<&'c str>),
+    /// The episode's rule says that logs never show this.
+    NeverLogged { episode: EpisodeId, text: &'c Template },
+}
+
+pub(crate) enum MissingBrokers {
+    All,
+    These(Vec<NodeId>),
+}
+
+pub(super) fn find<'c>(incident: &Incident, episodes: &Episodes<'c>) -> Vec<Fact<'c, BlindSpot<'c>>> {
     let root = &episodes[incident.root];
-    let cluster = root.scope.cluster;
-    let mut sentences: Vec<_> = missing_logs(root, incident).into_iter().collect();
-    if let Some(name) =
-        root.node.filter(|&node| covers(cluster, node, incident)).and_then(|node| cluster.nodes.name(node))
-        && !root.rule.root_cause
-        && ruled_out::may_follow_a_pause(cluster, root.rule)
-        && ruled_out::watched_jvm(root).is_none()
-    {
-        sentences.push(format!("No GC log of {name} covers that time, so a pause is not ruled out."));
-    }
-    sentences.extend(assumed_settings(root));
-    let members = std::iter::once(root).chain(incident.members.iter().map(|&member| &episodes[member]));
+    let mut facts = Vec::new();
+    facts.extend(missing_logs(incident, root).map(|spot| Fact::new(spot, Known::Inferred)));
+    facts.extend(no_gc_log(incident, root).map(|spot| Fact::new(spot, Known::Inferred)));
+    facts.extend(assumed_settings(root).map(|spot| Fact::new(spot, Known::Assumed)));
     let mut said = BTreeSet::new();
-    for episode in members.filter(|episode| episode.is_serious()) {
-        if let Some(template) = episode.rule.not_seen.as_ref().filter(|template| said.insert(template.source())) {
-            let value = |name: &str| values::of_incident(episode, incident, episodes, name);
-            sentences.push(template.command(value));
+    for id in incident.root_and_members().filter(|&id| episodes[id].is_serious()) {
+        if let Some(text) = &episodes[id].rule.not_seen
+            && said.insert(text.source())
+        {
+            let spot = BlindSpot::NeverLogged { episode: id, text };
+            facts.push(Fact::new(spot, Known::Inferred).shown_by([episodes[id].first_signal()]));
         }
     }
-    sentences
+    facts
 }
 
-/// The settings that the root's advice quotes, though no log states them.
-fn assumed_settings(root: &Episode) -> Option<String> {
-    let (version, mode, library) = (root.scope.broker_version(), root.scope.mode(), root.scope.library());
-    let fits =
-        |advice: &&Advice| [When::Open, When::Over].into_iter().any(|when| advice.fits(version, mode, library, when));
-    let quoted = root.rule.advice.iter().filter(fits).flat_map(|advice| advice.text.names());
-    let is_assumed = |name: &&str| root.scope.seen(name).is_none() && root.scope.setting(name).is_some();
-    let assumed = Vec::from_iter(quoted.filter(is_assumed).collect::<BTreeSet<_>>());
-    (!assumed.is_empty())
-        .then(|| format!("No log states {}, so the default is assumed.", some_of(&assumed, MOST_NAMES)))
-}
-
-/// Whether a node's own logs reach the time of the incident.
-pub(super) fn covers(cluster: &Cluster, node: NodeId, incident: &Incident) -> bool {
-    let is_elsewhere = |(first, last): (Millis, Millis)| {
-        let silence = cluster.presence(node).and_then(|own| own.silences(incident.start..incident.start + 1).next());
-        let in_a_gap = silence.is_some_and(|gap| gap.end - gap.start >= GAP && gap.end > incident.end + MINUTE);
-        is_dated(last)
-            && is_dated(incident.end)
-            && (first > incident.end + MINUTE || last < incident.start - GAP || in_a_gap)
-    };
-    cluster.has_logs_of(node) && !cluster.span_of_node(node).is_some_and(is_elsewhere)
-}
-
-fn missing_logs(root: &Episode, incident: &Incident) -> Option<String> {
-    let (cluster, nodes) = (root.scope.cluster, &root.scope.cluster.nodes);
-    let is_missing = |role| !nodes.all().any(|node| nodes.role(node) == role && covers(cluster, node, incident));
-    let mut missing: Vec<&str> = Vec::new();
-    if is_missing(Role::Broker) {
-        missing.push("any broker");
-    } else {
-        // A broker that nothing mentions around that time may not have existed then.
-        let is_current = |node| cluster.is_mentioned(node, incident.start - DAY..incident.end + DAY);
-        let current = nodes.all().filter(|&node| nodes.is_known_broker(node) && is_current(node));
-        let absent = current.filter(|&node| !covers(cluster, node, incident));
-        missing.extend(absent.filter_map(|node| nodes.name(node)));
-        missing.sort_unstable_by_key(|name| (name.len(), *name));
+fn missing_logs<'c>(incident: &Incident, root: &Episode) -> Option<BlindSpot<'c>> {
+    let cluster = root.cluster();
+    let brokers = missing_brokers(cluster, incident);
+    let uses_zookeeper = root.scope.logged(name::MODE) == Some(name::ZOOKEEPER);
+    let zookeeper = uses_zookeeper && !any_covers(cluster, Role::Zookeeper, incident);
+    let clients = !any_covers(cluster, Role::Client, incident);
+    match &brokers {
+        MissingBrokers::These(nodes) if nodes.is_empty() && !zookeeper && !clients => None,
+        _ => Some(BlindSpot::MissingLogs { brokers, zookeeper, clients }),
     }
-    let brokers = some_of(&missing, MOST_NAMES);
-    let others = [
-        (root.scope.seen(name::MODE) == Some(name::ZOOKEEPER) && is_missing(Role::Zookeeper)).then_some("ZooKeeper"),
-        is_missing(Role::Client).then_some("any client"),
-    ];
-    let all: Vec<_> =
-        std::iter::once(brokers.as_str()).chain(others.into_iter().flatten()).filter(|part| !part.is_empty()).collect();
-    (!all.is_empty()).then(|| format!("No logs of that time from {}.", all.join(" or ")))
+}
+
+fn missing_brokers(cluster: &Cluster, incident: &Incident) -> MissingBrokers {
+    if !any_covers(cluster, Role::Broker, incident) {
+        return MissingBrokers::All;
+    }
+    let around = incident.start - MENTIONED_WITHIN..incident.end + MENTIONED_WITHIN;
+    let existing = cluster.nodes.known_brokers().filter(|&broker| cluster.is_mentioned(broker, around.clone()));
+    MissingBrokers::These(existing.filter(|&broker| !covers(cluster, broker, incident)).collect())
+}
+
+fn any_covers(cluster: &Cluster, role: Role, incident: &Incident) -> bool {
+    cluster.nodes.all().any(|node| cluster.nodes.role(node) == role && covers(cluster, node, incident))
+}
+
+/// A node whose other logs are missing too is already named for that.
+fn no_gc_log<'c>(incident: &Incident, root: &Episode) -> Option<BlindSpot<'c>> {
+    let node = root.node?;
+    let is_missing = covers(root.cluster(), node, incident) && may_follow_a_pause(root) && watched_jvm(root).is_none();
+    if is_missing { Some(BlindSpot::NoGcLog(node)) } else { None }
+}
+
+fn assumed_settings<'c>(root: &Episode<'c>) -> Option<BlindSpot<'c>> {
+    let mut assumed = BTreeSet::new();
+    for advice in [When::Open, When::Over].into_iter().flat_map(|status| root.scope.fitting_advice(root.rule, status)) {
+        for name in advice.text.names() {
+            if let Some((_, Known::Assumed)) = root.scope.known_setting(name) {
+                assumed.insert(name);
+            }
+        }
+    }
+    if assumed.is_empty() { None } else { Some(BlindSpot::AssumedSettings(assumed.into_iter().collect())) }
 }

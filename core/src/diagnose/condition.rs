@@ -1,12 +1,12 @@
-//! Tests an `[[escalate]]` or `[[require]]` on the lines of an episode.
+//! Tests an `[[escalate]]` or a `[[require]]` on the signals of an episode.
 
 use foldhash::HashMap;
 
-use super::key::Keys;
-use super::relation::Related;
+use super::key::KeyReader;
+use super::relation::RelatedEvents;
 use super::scope::Scope;
 use crate::cluster::{Cluster, Signal};
-use crate::rule::{About, Condition, Relation};
+use crate::rule::{About, Condition};
 use crate::time::{MINUTE, Millis, NO_TIME};
 
 const DEFAULT_WITHIN: Millis = 5 * MINUTE;
@@ -15,80 +15,97 @@ pub(super) struct Test<'c> {
     cluster: &'c Cluster<'c>,
     pub condition: &'c Condition,
     about: About,
-    same: Keys<'c>,
-    /// Each with whether its event must be there or must not.
-    after: Vec<(Related<'c>, bool)>,
-    before: Vec<(Related<'c>, bool)>,
+    same: KeyReader<'c>,
+    followed_by: Option<RelatedEvents<'c>>,
+    not_followed_by: Option<RelatedEvents<'c>>,
+    preceded_by: Option<RelatedEvents<'c>>,
+    not_preceded_by: Option<RelatedEvents<'c>>,
+}
+
+/// Signals count as one repeat if they are equal in this.
+#[derive(PartialEq, Eq, Hash)]
+enum Repeat<'a> {
+    Value(&'a str),
+    /// One event is often logged twice in a millisecond, at two levels.
+    Moment(Millis),
+    Line(u32),
 }
 
 impl<'c> Test<'c> {
     pub(super) fn new(cluster: &'c Cluster<'c>, condition: &'c Condition, about: About) -> Self {
-        let related = |wanted: &'c Option<Relation>, unwanted: &'c Option<Relation>| {
-            let relations = [(wanted, true), (unwanted, false)].into_iter();
-            relations
-                .filter_map(|(relation, is_wanted)| {
-                    Some((Related::new(cluster, relation.as_ref()?, about, DEFAULT_WITHIN), is_wanted))
-                })
-                .collect()
-        };
-        Self {
-            cluster,
-            condition,
-            about,
-            same: Keys::new(cluster, about, &condition.same),
-            after: related(&condition.followed_by, &condition.not_followed_by),
-            before: related(&condition.preceded_by, &condition.not_preceded_by),
+        let [followed_by, not_followed_by, preceded_by, not_preceded_by] =
+            [&condition.followed_by, &condition.not_followed_by, &condition.preceded_by, &condition.not_preceded_by]
+                .map(|relation| Some(RelatedEvents::new(cluster, relation.as_ref()?, about, DEFAULT_WITHIN)));
+        let same = KeyReader::new(cluster, about, &condition.same);
+        Self { cluster, condition, about, same, followed_by, not_followed_by, preceded_by, not_preceded_by }
+    }
+
+    /// It is enough that the signals on one subject pass.
+    pub(super) fn holds(&self, signals: &[&'c Signal]) -> bool {
+        signals.len() >= self.condition.repeats.unwrap_or(1)
+            && self.same.group(signals).iter().any(|group| self.holds_for(group))
+    }
+
+    fn holds_for(&self, signals: &[&'c Signal]) -> bool {
+        let (Some(first), Some(last)) = (signals.first(), signals.last()) else { return false };
+        let (condition, scope) = (self.condition, Scope::of(self.cluster, first, self.about));
+        condition.over.as_ref().is_none_or(|over| last.time - first.time >= scope.resolve(over))
+            && condition.lasting.as_ref().is_none_or(|least| longest(signals) >= scope.resolve(least))
+            && self.has_a_value_in_range(scope, signals)
+            && self.repeats_enough(scope, signals)
+            && self.followed_by.as_ref().is_none_or(|events| events.first_after(last).is_some())
+            && self.not_followed_by.as_ref().is_none_or(|events| events.first_after(last).is_none())
+            && self.preceded_by.as_ref().is_none_or(|events| events.any_before(first))
+            && self.not_preceded_by.as_ref().is_none_or(|events| !events.any_before(first))
+    }
+
+    fn has_a_value_in_range(&self, scope: Scope, signals: &[&'c Signal]) -> bool {
+        let Some(name) = &self.condition.capture else { return true };
+        let above = self.condition.above.as_ref().map_or(f64::NEG_INFINITY, |limit| scope.resolve(limit) as f64);
+        let below = self.condition.below.as_ref().map_or(f64::INFINITY, |limit| scope.resolve(limit) as f64);
+        let mut numbers = signals.iter().filter_map(|signal| self.cluster.captures(signal).get(name)?.parse().ok());
+        numbers.any(|number: f64| above < number && number < below)
+    }
+
+    fn repeats_enough(&self, scope: Scope, signals: &[&'c Signal]) -> bool {
+        let Condition { repeats, distinct, within, .. } = self.condition;
+        if repeats.is_none() && distinct.is_none() {
+            return true;
         }
+        let window = within.as_ref().map_or(Millis::MAX, |within| scope.resolve(within).max(0));
+        self.most_repeats_within(window, signals) >= repeats.unwrap_or(1)
     }
 
-    pub(super) fn holds(&self, lines: &[&'c Signal]) -> bool {
-        lines.len() >= self.condition.repeats.unwrap_or(1)
-            && self.same.group(lines).iter().any(|group| self.holds_for(group))
-    }
-
-    fn holds_for(&self, lines: &[&'c Signal]) -> bool {
-        let (Some(first), Some(last)) = (lines.first(), lines.last()) else { return false };
-        let Condition { repeats, distinct, within, over, lasting, .. } = self.condition;
-        let scope = Scope::of(self.cluster, first, self.about);
-        let window = within.as_ref().map_or(Millis::MAX, |within| scope.span(within));
-        let longest = || lines.iter().map(|line| Millis::from(line.duration)).max().unwrap_or(0);
-
-        over.as_ref().is_none_or(|over| last.time - first.time >= scope.span(over))
-            && lasting.as_ref().is_none_or(|lasting| longest() >= scope.span(lasting))
-            && ((repeats.is_none() && distinct.is_none()) || self.most_in(window, lines) >= repeats.unwrap_or(1))
-            && self.after.iter().all(|(related, is_wanted)| related.first_after(last).is_some() == *is_wanted)
-            && self.before.iter().all(|(related, is_wanted)| related.is_before(first) == *is_wanted)
-    }
-
-    /// The most repeats that any window of this length holds.
-    fn most_in(&self, window: Millis, lines: &[&'c Signal]) -> usize {
-        #[derive(PartialEq, Eq, Hash)]
-        enum Repeat<'a> {
-            Value(&'a str),
-            /// One event is often logged twice in a millisecond, at two levels.
-            Moment(Millis),
-            Line(u32),
-        }
-        let repeat = |line: &Signal| match &self.condition.distinct {
-            Some(name) => self.cluster.captures(line).get(name).map(Repeat::Value),
-            None if line.time == NO_TIME => Some(Repeat::Line(line.line)),
-            None => Some(Repeat::Moment(line.time)),
-        };
+    /// Slides a window of this length over the signals.
+    fn most_repeats_within(&self, window: Millis, signals: &[&'c Signal]) -> usize {
         let mut inside: HashMap<Repeat, usize> = HashMap::default();
         let (mut oldest, mut most) = (0, 0);
-        for line in lines {
-            while line.time - lines[oldest].time > window.max(0) {
-                if let Some(left) = repeat(lines[oldest]) {
-                    let count = inside.remove(&left).unwrap_or(0);
-                    inside.extend((count > 1).then_some((left, count.saturating_sub(1))));
+        for signal in signals {
+            while signal.time - signals[oldest].time > window {
+                if let Some(leaving) = self.repeat(signals[oldest])
+                    && let Some(count @ 2..) = inside.remove(&leaving)
+                {
+                    inside.insert(leaving, count - 1);
                 }
                 oldest += 1;
             }
-            if let Some(entered) = repeat(line) {
-                *inside.entry(entered).or_default() += 1;
+            if let Some(entering) = self.repeat(signal) {
+                *inside.entry(entering).or_default() += 1;
             }
             most = most.max(inside.len());
         }
         most
     }
+
+    fn repeat(&self, signal: &Signal) -> Option<Repeat<'c>> {
+        match &self.condition.distinct {
+            Some(name) => self.cluster.captures(signal).get(name).map(Repeat::Value),
+            None if signal.time == NO_TIME => Some(Repeat::Line(signal.line)),
+            None => Some(Repeat::Moment(signal.time)),
+        }
+    }
+}
+
+fn longest(signals: &[&Signal]) -> Millis {
+    signals.iter().map(|signal| signal.duration()).max().unwrap_or(0)
 }

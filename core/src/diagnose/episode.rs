@@ -1,185 +1,273 @@
-//! Folds a rule's lines into episodes, and decides how severe each is and whether it ended.
+//! Folds a rule's signals into episodes, and decides how severe each is and whether it ended.
 
 use std::sync::{Mutex, OnceLock, PoisonError};
 
 use foldhash::HashSet;
 use foldhash::fast::RandomState;
+use index_vec::IndexVec;
 use indexmap::IndexMap;
 use itertools::Either;
 use rayon::prelude::*;
 
 use super::condition::Test;
-use super::key::Keys;
-use super::late_recovery::is_credible;
-use super::lines::lines_of;
-use super::relation::Related;
+use super::key::KeyReader;
+use super::relation::RelatedEvents;
 use super::scope::Scope;
-use crate::cluster::{Cluster, NodeId, Signal};
-use crate::report::Severity;
-use crate::rule::{Kind, Rule, Template};
+use super::{late_recovery, signals};
+use crate::cluster::{CapturesId, Cluster, NodeId, Signal, ValueId};
+use crate::rule::{Kind, Rule, Template, Wording};
 use crate::time::{DAY, MINUTE, Millis};
+use crate::vocabulary::Severity;
 
 /// The scan keeps a line's text for each minute, which is one for each episode only if these are that far apart.
 const SHORTEST_GAP: Millis = MINUTE;
 const DEFAULT_RECOVERY_WITHIN: Millis = 365 * DAY;
+/// From this many signals on, it pays to remember which of their captures differ.
+const MANY_SIGNALS: usize = 64;
 
-/// One run of a rule's lines on one subject: what the report calls a finding.
-pub(super) struct Episode<'c> {
+index_vec::define_index_type! {
+    /// Episodes are numbered in time order.
+    pub(crate) struct EpisodeId = u32;
+}
+
+pub(crate) type Episodes<'c> = IndexVec<EpisodeId, Episode<'c>>;
+
+/// One run of a rule's signals on one subject. The report calls it a finding.
+pub(crate) struct Episode<'c> {
     pub kind: Kind,
     pub rule: &'c Rule,
     pub node: Option<NodeId>,
-    /// In time order, and never empty.
-    pub lines: Vec<&'c Signal>,
-    /// When the earliest thing began that its lines report, which can be before `first`.
+    /// They are in order, and there is at least one.
+    pub signals: Vec<&'c Signal>,
+    /// The earliest thing that its signals report began then, which can be before `first`.
     pub start: Millis,
     pub first: Millis,
     pub last: Millis,
     pub severity: Severity,
+    /// This is the reason that the `[[escalate]]` which set the severity gives.
     pub because: Option<&'c Template>,
     pub recovery: Option<&'c Signal>,
     pub scope: Scope<'c>,
     has_durations: bool,
-    /// The different captures among its lines, if those are many, once they are asked for.
-    distinct: OnceLock<Box<[u32]>>,
+    distinct_captures: OnceLock<Box<[CapturesId]>>,
 }
 
 impl<'c> Episode<'c> {
-    pub(super) fn end(&self) -> Millis {
+    pub(crate) fn cluster(&self) -> &'c Cluster<'c> {
+        self.scope.cluster
+    }
+
+    pub(crate) fn first_signal(&self) -> &'c Signal {
+        self.signals[0]
+    }
+
+    pub(crate) fn last_signal(&self) -> &'c Signal {
+        self.signals[self.signals.len() - 1]
+    }
+
+    pub(crate) fn end(&self) -> Millis {
         self.recovery.map_or(self.last, |recovery| recovery.time)
     }
 
-    /// The episode as if it had only these lines, which must be some of its own.
-    pub(super) fn part(&self, lines: Vec<&'c Signal>) -> Self {
-        let first = if self.first < self.lines[0].time { lines[0].start() } else { lines[0].time };
-        Self { first, last: lines[lines.len() - 1].time, lines, distinct: OnceLock::new(), ..*self }
-    }
-
-    pub(super) fn is_serious(&self) -> bool {
+    pub(crate) fn is_serious(&self) -> bool {
         self.severity > Severity::Info
     }
 
-    /// The first of the longest.
-    pub(super) fn longest(&self) -> Option<&'c Signal> {
-        let lines = if self.has_durations { &self.lines[..] } else { &[] };
-        lines.iter().rev().copied().max_by_key(|line| line.duration).filter(|line| line.duration > 0)
+    pub(super) fn spans(&self, time: Millis) -> bool {
+        (self.first..=self.last).contains(&time)
     }
 
-    /// The different values of a capture, in the order of their first lines.
-    pub(super) fn values(&self, name: &str) -> Vec<&'c str> {
-        let cluster = self.scope.cluster;
-        let mut seen = HashSet::default();
-        let firsts = self.numbered(name).filter(|&(_, number)| seen.insert(number));
-        firsts.filter_map(|(captures, _)| cluster.logs.captures(captures).get(name)).collect()
+    /// The episode as if it had only these signals, which must be some of its own.
+    pub(crate) fn part(&self, signals: Vec<&'c Signal>) -> Self {
+        assert!(!signals.is_empty(), "a part of an episode has a signal");
+        let first = if self.first_signal().is_detected() { signals[0].start() } else { signals[0].time };
+        let last = signals[signals.len() - 1].time;
+        Self { first, last, signals, distinct_captures: OnceLock::new(), ..*self }
     }
 
-    /// Its captures that have a value under this name, each with the number that stands for the value. Some repeat.
-    pub(super) fn numbered(&self, name: &str) -> impl Iterator<Item = (u32, u32)> {
-        const FEW_LINES: usize = 64;
-        let all = || self.lines.iter().map(|line| line.captures);
-        let distinct = || {
+    /// The first of the signals that report the longest duration, if any reports one.
+    pub(crate) fn longest(&self) -> Option<&'c Signal> {
+        if !self.has_durations {
+            return None;
+        }
+        self.signals.iter().rev().copied().filter(|signal| signal.duration() > 0).max_by_key(|signal| signal.duration())
+    }
+
+    /// The first of these tags that a wording of one of its signals has.
+    pub(super) fn first_tag_of(&self, tags: &'c [String]) -> Option<&'c str> {
+        let mut tags = tags.iter().map(String::as_str);
+        tags.find(|&tag| {
+            let mut wordings = wordings_among(self.cluster(), self.kind, &self.signals, |it| it.has_tag(tag));
+            wordings.next().is_some()
+        })
+    }
+
+    /// The different values of a capture, in the order of their first signals.
+    pub(crate) fn values(&self, name: &str) -> Vec<&'c str> {
+        let (mut seen, mut values) = (HashSet::default(), Vec::new());
+        for (captures, value) in self.value_ids(name) {
+            if seen.insert(value) {
+                values.extend(self.cluster().catalog.captures.get(captures).get(name));
+            }
+        }
+        values
+    }
+
+    /// Its sets of captures that have a value under this name, each with the id of that value. Some repeat.
+    pub(super) fn value_ids(&self, name: &str) -> impl Iterator<Item = (CapturesId, ValueId)> {
+        let all = self.signals.iter().map(|signal| signal.captures_id());
+        let sets = if self.signals.len() < MANY_SIGNALS {
+            Either::Left(all)
+        } else {
             let mut seen = HashSet::default();
-            all().filter(|&captures| seen.insert(captures)).collect()
+            Either::Right(
+                self.distinct_captures.get_or_init(|| all.filter(|&id| seen.insert(id)).collect()).iter().copied(),
+            )
         };
-        let captures = match self.lines.len() {
-            ..FEW_LINES => Either::Left(all()),
-            _ => Either::Right(self.distinct.get_or_init(distinct).iter().copied()),
-        };
-        let column = self.scope.cluster.column(name);
-        captures.filter_map(move |captures| Some((captures, column.get(captures)?)))
+        let column = self.cluster().column(name);
+        sets.filter_map(move |captures| Some((captures, column.get(captures)?)))
     }
 }
 
-/// In time order.
-pub(super) fn find<'c>(cluster: &'c Cluster<'c>) -> Vec<Episode<'c>> {
-    let rules = cluster.rules.kinds().zip(&cluster.rules.rules).filter(|(_, rule)| cluster.rules.is_enabled(&rule.id));
-    let rules: Vec<_> = rules.collect();
+/// Those of a rule's wordings that are wanted and that some of the signals belong to it by.
+fn wordings_among<'c>(
+    cluster: &'c Cluster<'c>,
+    rule: Kind,
+    signals: &[&Signal],
+    is_wanted: impl Fn(&Wording) -> bool,
+) -> impl Iterator<Item = &'c Wording> {
+    let wanted = cluster.rules.wordings(rule).iter().enumerate().filter(move |(_, wording)| is_wanted(wording));
+    wanted
+        .filter(move |&(position, _)| {
+            signals.iter().any(|signal| signals::is_by_wording(cluster, signal, rule, position))
+        })
+        .map(|(_, wording)| wording)
+}
+
+pub(super) fn find<'c>(cluster: &'c Cluster<'c>) -> Episodes<'c> {
+    let rules = cluster.rules.kinds().zip(&cluster.rules.rules);
+    let enabled: Vec<_> = rules.filter(|(_, rule)| cluster.rules.is_enabled(&rule.id)).collect();
     // Collecting a list for each rule and joining those would need the memory twice.
     let episodes = Mutex::new(Vec::new());
-    let add = |episode| episodes.lock().unwrap_or_else(PoisonError::into_inner).push(episode);
-    rules.into_par_iter().with_max_len(1).for_each(|(kind, rule)| of_rule(cluster, kind, rule, add));
+    enabled.into_par_iter().with_max_len(1).for_each(|(kind, rule)| {
+        let finder = Finder::new(cluster, kind, rule);
+        finder.find(|episode| episodes.lock().unwrap_or_else(PoisonError::into_inner).push(episode));
+    });
     let mut episodes: Vec<Episode> = episodes.into_inner().unwrap_or_else(PoisonError::into_inner);
-    let place = |Episode { lines, kind, .. }: &Episode| (lines[0].source, lines[0].line, *kind, lines[0].order());
-    episodes.par_sort_unstable_by(|a, b| a.first.cmp(&b.first).then_with(|| place(a).cmp(&place(b))));
-    episodes
+    episodes.par_sort_unstable_by(|a, b| a.first.cmp(&b.first).then_with(|| tie_break(a).cmp(&tie_break(b))));
+    episodes.into()
 }
 
-fn of_rule<'c>(cluster: &'c Cluster<'c>, kind: Kind, rule: &'c Rule, add: impl Fn(Episode<'c>)) {
-    let mut subjects: IndexMap<_, Vec<&Signal>, RandomState> = IndexMap::default();
-    let per = Keys::new(cluster, rule.about, &rule.per);
-    for line in lines_of(cluster, kind) {
-        subjects.entry((cluster.subject(line, rule.about), per.of(line))).or_default().push(line);
-    }
-    let tests =
-        |conditions: &'c [_]| conditions.iter().map(|condition| Test::new(cluster, condition, rule.about)).collect();
-    let (requirements, escalations): (Vec<_>, Vec<_>) = (tests(&rule.require), tests(&rule.escalate));
-    let recoveries: Vec<_> = rule
-        .recovered_by
-        .iter()
-        .map(|relation| Related::new(cluster, relation, rule.about, DEFAULT_RECOVERY_WITHIN))
-        .collect();
+fn tie_break<'c>(episode: &Episode<'c>) -> impl Ord + use<'c> {
+    let first = episode.first_signal();
+    (first.source(), first.line, episode.kind, first)
+}
 
-    for ((node, _), lines) in subjects {
-        let scope = Scope::of(cluster, lines[0], rule.about);
-        let gap = scope.span(&rule.gap).max(SHORTEST_GAP);
-        let shorter_gap = rule.gap_after_recovery.as_ref().map_or(gap, |amount| scope.span(amount));
-        let recovers_between = |a: &Signal, b: &Signal| {
-            recoveries
-                .iter()
-                .any(|related| related.first_after(a).is_some_and(|event| b.time - event.time > shorter_gap))
-        };
-        let goes_on = |a: &&Signal, b: &&Signal| match b.time - a.time {
-            quiet if quiet > gap => false,
-            quiet => quiet <= shorter_gap || !recovers_between(a, b),
-        };
-        for lines in lines.chunk_by(goes_on) {
-            if !requirements.iter().all(|test| test.holds(lines)) {
-                continue;
-            }
-            let (mut severity, mut because) = (by_wording(cluster, kind, rule, lines), None);
-            for test in &escalations {
-                if let Some(to) = test.condition.to.filter(|&to| to > severity && test.holds(lines)) {
-                    (severity, because) = (to, test.condition.because.as_ref());
-                }
-            }
-            // A computed event has no line of its own time, so its start is the one to show.
-            let is_computed = cluster.rules.wordings(lines[0].kind).is_empty();
-            let recovered = recoveries.iter().filter_map(|related| recovery(cluster, rule, related, lines));
-            add(Episode {
-                kind,
-                rule,
-                node,
-                lines: lines.to_vec(),
-                start: lines.iter().map(|line| line.start()).min().unwrap_or(lines[0].time),
-                first: if is_computed { lines[0].start() } else { lines[0].time },
-                last: lines[lines.len() - 1].time,
-                severity,
-                because,
-                recovery: recovered.min_by_key(|event| event.time),
-                scope: Scope::of(cluster, lines[0], rule.about),
-                has_durations: lines.iter().any(|line| line.duration > 0),
-                distinct: OnceLock::new(),
-            });
+/// Finds the episodes of one rule.
+struct Finder<'c> {
+    cluster: &'c Cluster<'c>,
+    kind: Kind,
+    rule: &'c Rule,
+    requirements: Vec<Test<'c>>,
+    escalations: Vec<Test<'c>>,
+    recoveries: Vec<RelatedEvents<'c>>,
+}
+
+impl<'c> Finder<'c> {
+    fn new(cluster: &'c Cluster<'c>, kind: Kind, rule: &'c Rule) -> Self {
+        let about = rule.about;
+        Self {
+            cluster,
+            kind,
+            rule,
+            requirements: rule.require.iter().map(|condition| Test::new(cluster, condition, about)).collect(),
+            escalations: rule.escalate.iter().map(|condition| Test::new(cluster, condition, about)).collect(),
+            recoveries: (rule.recovered_by.iter())
+                .map(|relation| RelatedEvents::new(cluster, relation, about, DEFAULT_RECOVERY_WITHIN))
+                .collect(),
         }
     }
-}
 
-/// The rule's severity, or that of the gravest wording among the lines.
-fn by_wording(cluster: &Cluster, kind: Kind, rule: &Rule, lines: &[&Signal]) -> Severity {
-    let raised = rule.wordings.iter().enumerate().filter_map(|(index, wording)| {
-        let is_its = |line: &&Signal| match line.kind == kind {
-            true => usize::from(line.wording) == index,
-            false => wording.event.iter().any(|id| cluster.rules.kind(id) == Some(line.kind)),
-        };
-        wording.severity.filter(|_| lines.iter().any(is_its))
-    });
-    raised.fold(rule.severity, Severity::max)
-}
+    fn find(&self, mut add: impl FnMut(Episode<'c>)) {
+        let (cluster, rule) = (self.cluster, self.rule);
+        let per = KeyReader::new(cluster, rule.about, &rule.per);
+        let mut by_subject: IndexMap<_, Vec<&Signal>, RandomState> = IndexMap::default();
+        for signal in signals::of_kind(cluster, self.kind) {
+            by_subject.entry((cluster.subject(signal, rule.about), per.key(signal))).or_default().push(signal);
+        }
+        for ((node, _), signals) in by_subject {
+            let scope = Scope::of(cluster, signals[0], rule.about);
+            let gap = scope.resolve(&rule.gap).max(SHORTEST_GAP);
+            let gap_after_recovery = rule.gap_after_recovery.as_ref().map_or(gap, |amount| scope.resolve(amount));
+            for run in signals.chunk_by(|earlier, later| self.goes_on(earlier, later, gap, gap_after_recovery)) {
+                if self.requirements.iter().all(|test| test.holds(run)) {
+                    add(self.episode(node, run));
+                }
+            }
+        }
+    }
 
-/// An episode has recovered once each of its subjects, such as each partition, has.
-fn recovery<'c>(cluster: &Cluster, rule: &Rule, related: &Related<'c>, lines: &[&'c Signal]) -> Option<&'c Signal> {
-    let event = |ends @ [_, last]: [&Signal; 2]| {
-        related.first_after(last).filter(|event| is_credible(cluster, rule.about, related, ends, event))
-    };
-    let events: Option<Vec<_>> = related.keys.ends_of_each(lines).map(event).collect();
-    events?.into_iter().max_by_key(|event| event.order())
+    /// Whether two neighbouring signals on one subject are of one episode.
+    fn goes_on(&self, earlier: &Signal, later: &Signal, gap: Millis, gap_after_recovery: Millis) -> bool {
+        let quiet = later.time - earlier.time;
+        if quiet > gap || quiet <= gap_after_recovery {
+            return quiet <= gap;
+        }
+        let mut recoveries = self.recoveries.iter().filter_map(|events| events.first_after(earlier));
+        recoveries.all(|recovery| later.time - recovery.time <= gap_after_recovery)
+    }
+
+    fn episode(&self, node: Option<NodeId>, signals: &[&'c Signal]) -> Episode<'c> {
+        let (first, last) = (signals[0], signals[signals.len() - 1]);
+        let (severity, because) = self.severity(signals);
+        Episode {
+            kind: self.kind,
+            rule: self.rule,
+            node,
+            signals: signals.to_vec(),
+            start: signals.iter().map(|signal| signal.start()).min().unwrap_or(first.time),
+            // A detected event has no line of its own time, so its start is the one to show.
+            first: if first.is_detected() { first.start() } else { first.time },
+            last: last.time,
+            severity,
+            because,
+            recovery: self
+                .recoveries
+                .iter()
+                .filter_map(|events| self.recovery(events, signals))
+                .min_by_key(|it| it.time),
+            scope: Scope::of(self.cluster, first, self.rule.about),
+            has_durations: signals.iter().any(|signal| signal.duration() > 0),
+            distinct_captures: OnceLock::new(),
+        }
+    }
+
+    /// This is the gravest of the rule's, its wordings' and its escalations' severities.
+    fn severity(&self, signals: &[&'c Signal]) -> (Severity, Option<&'c Template>) {
+        let raising = wordings_among(self.cluster, self.kind, signals, |wording| wording.severity.is_some());
+        let mut severity = raising.filter_map(|wording| wording.severity).fold(self.rule.severity, Severity::max);
+        let mut because = None;
+        for test in &self.escalations {
+            if let Some(to) = test.condition.to
+                && to > severity
+                && test.holds(signals)
+            {
+                (severity, because) = (to, test.condition.because.as_ref());
+            }
+        }
+        (severity, because)
+    }
+
+    /// An episode has recovered once each of its subjects, such as each partition, has.
+    fn recovery(&self, events: &RelatedEvents<'c>, signals: &[&'c Signal]) -> Option<&'c Signal> {
+        let mut latest = None;
+        for (first, last) in events.keys.ends_of_each_group(signals) {
+            let event = events.first_after(last)?;
+            if !late_recovery::is_credible(self.cluster, self.rule.about, events, (first, last), event) {
+                return None;
+            }
+            latest = latest.max(Some(event));
+        }
+        latest
+    }
 }

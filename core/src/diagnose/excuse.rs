@@ -1,33 +1,36 @@
-//! When the effect of a planned cause went on too long to be excused.
+//! Lowers the effects of a planned cause to `info`, unless they went on too long.
 
-use super::episode::Episode;
-use super::lines::lines_named;
+use super::episode::{Episode, Episodes};
+use super::link::Links;
+use super::signals;
 use crate::cluster::{Cluster, Signal};
 use crate::name;
-use crate::rule::Cause;
 use crate::time::Millis;
+use crate::vocabulary::Severity;
 
-/// The lines at which a node stopped, in time order.
-pub(super) struct Stops<'c>(Vec<&'c Signal>);
-
-impl<'c> Stops<'c> {
-    pub(super) fn new(cluster: &'c Cluster) -> Self {
-        Self(lines_named(cluster, name::NODE_DOWN).collect())
+pub(super) fn lower_excused<'c>(cluster: &'c Cluster<'c>, mut episodes: Episodes<'c>, links: &Links) -> Episodes<'c> {
+    let stops: Vec<&Signal> = signals::named(cluster, name::NODE_DOWN).collect();
+    for (episode, link) in episodes.iter_mut().zip(links) {
+        let Some(link) = link.filter(|link| link.fit.is_excused) else { continue };
+        let longest = link.by.excuses_up_to.as_ref().map(|amount| episode.scope.resolve(amount));
+        if longest.is_none_or(|longest| seen_until(episode, &stops) - episode.first <= longest) {
+            (episode.severity, episode.because) = (Severity::Info, None);
+        }
     }
+    episodes
+}
 
-    pub(super) fn outlasts(&self, effect: &Episode, by: &Cause) -> bool {
-        by.excuses_up_to.as_ref().is_some_and(|most| self.seen_until(effect) - effect.first > effect.scope.span(most))
+/// A state holds until its recovery, but only as long as the node that reported it kept running. A cluster that is
+/// stopped as a whole has no outage.
+fn seen_until(effect: &Episode, stops: &[&Signal]) -> Millis {
+    if effect.rule.recovered_by.is_empty() {
+        return effect.last;
     }
-
-    /// A state holds until its recovery, but only as long as the node that reported it kept running: a cluster that
-    /// is stopped as a whole has no outage.
-    fn seen_until(&self, effect: &Episode) -> Millis {
-        let Some(last) = effect.lines.last().filter(|_| !effect.rule.recovered_by.is_empty()) else {
-            return effect.last;
-        };
-        let logs_end = effect.scope.cluster.span_of_node(last.writer).map_or(effect.last, |(_, end)| end);
-        let end = if effect.recovery.is_some() { effect.end() } else { logs_end };
-        let later = self.0[self.0.partition_point(|stop| stop.time < effect.last)..].iter();
-        later.take_while(|stop| stop.time < end).find(|stop| stop.writer == last.writer).map_or(end, |stop| stop.time)
-    }
+    let reporter = effect.last_signal().writer();
+    let end = match effect.recovery {
+        Some(recovery) => recovery.time,
+        None => effect.cluster().span_of_node(reporter).map_or(effect.last, |span| span.last),
+    };
+    let later = stops[stops.partition_point(|stop| stop.time < effect.last)..].iter();
+    later.take_while(|stop| stop.time < end).find(|stop| stop.writer() == reporter).map_or(end, |stop| stop.time)
 }

@@ -1,15 +1,15 @@
-//! Tells which lines are on the same subject.
+//! Tells which signals are on the same subject.
 
 use foldhash::HashMap;
 use foldhash::fast::RandomState;
 use indexmap::IndexMap;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use crate::cluster::{Cluster, Column, NodeId, Signal};
+use crate::cluster::{Cluster, Column, Signal, ValueId};
 use crate::name;
 use crate::rule::About;
 
-/// Stands for a line's values for the names in a `same` or a `per`.
+/// Stands for a signal's values for the names in a `same` or a `per`.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct Key {
     hash: u64,
@@ -17,8 +17,8 @@ pub(super) struct Key {
     pub is_complete: bool,
 }
 
-/// Reads those values from the lines of one rule or event.
-pub(super) struct Keys<'c> {
+/// Reads those values from the signals of one rule or event.
+pub(super) struct KeyReader<'c> {
     cluster: &'c Cluster<'c>,
     parts: Vec<Part<'c>>,
 }
@@ -28,50 +28,63 @@ enum Part<'c> {
     Capture(Column<'c>),
 }
 
-impl<'c> Keys<'c> {
+impl<'c> KeyReader<'c> {
     pub(super) fn new(cluster: &'c Cluster<'c>, about: About, names: &[String]) -> Self {
-        let part = |name: &String| match name.as_str() {
+        let parts = names.iter().map(|name| match name.as_str() {
             name::NODE => Part::Node(about),
             name::WRITER => Part::Node(About::Writer),
             name => Part::Capture(cluster.column(name)),
-        };
-        Self { cluster, parts: names.iter().map(part).collect() }
+        });
+        Self { cluster, parts: parts.collect() }
     }
 
-    fn values(&self, line: &Signal) -> impl Iterator<Item = Option<u32>> {
-        let is_known = |&node: &NodeId| self.cluster.nodes.id(node).is_some();
+    /// A number for each part that the signal has a value for. A node without an id could be any, so it is no value.
+    fn values(&self, signal: &Signal) -> impl Iterator<Item = Option<u32>> {
         self.parts.iter().map(move |part| match *part {
-            Part::Node(about) => self.cluster.subject(line, about).filter(is_known).map(|node| node.index() as u32),
-            Part::Capture(column) => column.get(line.captures),
+            Part::Node(about) => {
+                let node = self.cluster.subject(signal, about)?;
+                if self.cluster.nodes.has_id(node) { Some(node.raw()) } else { None }
+            }
+            Part::Capture(column) => column.get(signal.captures_id()).map(ValueId::raw),
         })
     }
 
-    pub(super) fn of(&self, line: &Signal) -> Key {
-        self.values(line).fold(Key { hash: 0, is_complete: true }, |key, value| Key {
-            hash: xxh3_64_with_seed(&value.unwrap_or(u32::MAX).to_le_bytes(), key.hash),
-            is_complete: key.is_complete && value.is_some(),
+    pub(super) fn key(&self, signal: &Signal) -> Key {
+        let mut key = Key { hash: 0, is_complete: true };
+        for value in self.values(signal) {
+            key.hash = xxh3_64_with_seed(&value.unwrap_or(u32::MAX).to_le_bytes(), key.hash);
+            key.is_complete &= value.is_some();
+        }
+        key
+    }
+
+    /// Whether no value of one signal differs from that of another, which has its own reader.
+    pub(super) fn agree(&self, signal: &Signal, other_reader: &Self, other: &Signal) -> bool {
+        self.values(signal).zip(other_reader.values(other)).all(|pair| match pair {
+            (Some(ours), Some(theirs)) => ours == theirs,
+            _ => true,
         })
     }
 
-    /// Whether no value of the one line differs from that of the other, which `others` reads.
-    pub(super) fn agree(&self, line: &Signal, others: &Self, other: &Signal) -> bool {
-        self.values(line).zip(others.values(other)).all(|(ours, theirs)| ours.zip(theirs).is_none_or(|(a, b)| a == b))
-    }
-
-    /// Each group in the order given, and the groups in the order of their first lines.
-    pub(super) fn group(&self, lines: &[&'c Signal]) -> Vec<Vec<&'c Signal>> {
-        if self.parts.is_empty() || lines.len() == 1 {
-            return vec![lines.to_vec()];
+    /// Each group keeps the order given, and the groups are in the order of their first signals.
+    pub(super) fn group(&self, signals: &[&'c Signal]) -> Vec<Vec<&'c Signal>> {
+        if self.parts.is_empty() || signals.len() == 1 {
+            return vec![signals.to_vec()];
         }
         let mut groups: IndexMap<Key, Vec<_>, RandomState> = IndexMap::default();
-        lines.iter().for_each(|&line| groups.entry(self.of(line)).or_default().push(line));
+        for &signal in signals {
+            groups.entry(self.key(signal)).or_default().push(signal);
+        }
         groups.into_values().collect()
     }
 
-    /// The first and the last line of each group, in no order.
-    pub(super) fn ends_of_each(&self, lines: &[&'c Signal]) -> impl Iterator<Item = [&'c Signal; 2]> {
+    /// The first and the last signal of each group, in no order.
+    pub(super) fn ends_of_each_group(&self, signals: &[&'c Signal]) -> impl Iterator<Item = (&'c Signal, &'c Signal)> {
         let mut ends = HashMap::default();
-        lines.iter().for_each(|&line| ends.entry(self.of(line)).or_insert([line; 2])[1] = line);
+        for &signal in signals {
+            let (_, last) = ends.entry(self.key(signal)).or_insert((signal, signal));
+            *last = signal;
+        }
         ends.into_values()
     }
 }

@@ -1,42 +1,42 @@
-//! Whether an event long after a failure's last line can still be taken for its recovery.
+//! Decides whether an event long after a failure's last signal can still be taken for its recovery.
 
-use super::relation::Related;
-use crate::cluster::{Cluster, Signal};
+use super::relation::RelatedEvents;
+use crate::cluster::{Cluster, NodeId, Signal};
 use crate::rule::About;
-use crate::time::{DAY, HOUR, Millis, SECOND};
+use crate::time::{DAY, HOUR, Millis};
+use crate::tolerance::{AFTERMATH, LOG_GAP};
 
-/// Up to here a recovery needs no further proof.
-pub(super) const PROMPT: Millis = HOUR;
-/// Requests that were waiting can still fail this long after a recovery.
-const TRAILING: Millis = 10 * SECOND;
+/// A recovery that comes within this time needs no further proof.
+pub(super) const PROMPT_RECOVERY: Millis = HOUR;
 
-/// Of the lines of one subject from `first` to `last`, which `event` is the first to follow.
+/// The failure on one subject ran from `first` to `last`, and `event` is the first of the `recoveries` to follow it.
 pub(super) fn is_credible(
     cluster: &Cluster,
     about: About,
-    related: &Related,
-    [first, last]: [&Signal; 2],
+    recoveries: &RelatedEvents,
+    (first, last): (&Signal, &Signal),
     event: &Signal,
 ) -> bool {
     let delay = event.time - last.time;
-    if delay <= PROMPT {
+    if delay <= PROMPT_RECOVERY {
         return true;
     }
     // Any node's event fits a failure that names none.
-    let is_named = about == About::Cluster || cluster.subject(last, about).is_some();
-    let was_over = related.first_after(first).is_some_and(|early| (0..=TRAILING).contains(&(last.time - early.time)));
-    is_named && !was_over && (delay <= DAY || is_watched(cluster, last.time, event.time))
+    if about != About::Cluster && cluster.subject(last, about).is_none() {
+        return false;
+    }
+    // The last signals can be the aftermath of an earlier recovery, and then the late event is of another matter.
+    if recoveries.first_after(first).is_some_and(|early| (0..=AFTERMATH).contains(&(last.time - early.time))) {
+        return false;
+    }
+    delay <= DAY || cluster.nodes.known_brokers().any(|broker| logs_throughout(cluster, broker, last.time, event.time))
 }
 
-/// Where every broker's logs break off for a day, the files with the true end may be missing.
-fn is_watched(cluster: &Cluster, from: Millis, to: Millis) -> bool {
-    cluster.nodes.all().filter(|&node| cluster.nodes.is_known_broker(node)).any(|node| {
-        let is_unbroken = || {
-            cluster
-                .presence(node)
-                .and_then(|own| own.longest_silence(from..to))
-                .is_none_or(|gap| gap.end - gap.start < DAY)
-        };
-        cluster.span_of_node(node).is_some_and(|(first, last)| first <= from && to - HOUR <= last) && is_unbroken()
-    })
+/// Where a broker's logs break off for a day, the files with the true end may be missing.
+fn logs_throughout(cluster: &Cluster, broker: NodeId, from: Millis, to: Millis) -> bool {
+    if !cluster.span_of_node(broker).is_some_and(|span| span.first <= from && to - LOG_GAP <= span.last) {
+        return false;
+    }
+    let longest_silence = cluster.presence(broker).and_then(|presence| presence.longest_silence(from..to));
+    longest_silence.is_none_or(|silence| silence.end - silence.start < DAY)
 }

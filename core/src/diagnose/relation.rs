@@ -1,101 +1,110 @@
-//! Finds the event that follows or precedes a line, on the same subject.
+//! Finds the event that follows or precedes a signal, on the same subject.
 
 use std::cell::OnceCell;
+use std::ops::RangeInclusive;
 
 use foldhash::HashMap;
 
-use super::key::{Key, Keys};
-use super::lines::lines_of;
+use super::key::{Key, KeyReader};
 use super::scope::Scope;
+use super::signals;
 use crate::cluster::{Cluster, Signal};
 use crate::rule::{About, Kind, Relation};
 use crate::time::Millis;
 
-/// A relation, with its events indexed once they are first asked for.
-pub(super) struct Related<'c> {
+/// Searches the events of one relation, which it indexes when they are first asked for.
+pub(super) struct RelatedEvents<'c> {
     cluster: &'c Cluster<'c>,
     relation: &'c Relation,
-    /// Of the rule that asks.
+    /// The rule that has the relation is about this.
     about: About,
     default_within: Millis,
-    /// For the lines of that rule.
-    pub keys: Keys<'c>,
+    /// This reads the keys of that rule's signals.
+    pub keys: KeyReader<'c>,
     indexes: OnceCell<Vec<Index<'c>>>,
 }
 
-/// The lines of one of a relation's events or rules, as positions among the cluster's signals, in time order.
+/// The signals of one of a relation's events or rules. Each list is in order.
 struct Index<'c> {
     kind: Kind,
-    keys: Keys<'c>,
-    /// By key, those whose values are all known.
-    complete: HashMap<Key, Vec<u32>>,
-    incomplete: Vec<u32>,
-    all: OnceCell<Vec<u32>>,
+    keys: KeyReader<'c>,
+    /// These are the signals whose values are all known.
+    by_key: HashMap<Key, Vec<&'c Signal>>,
+    incomplete: Vec<&'c Signal>,
+    all: OnceCell<Vec<&'c Signal>>,
 }
 
-impl<'c> Related<'c> {
+impl<'c> RelatedEvents<'c> {
     pub(super) fn new(cluster: &'c Cluster<'c>, relation: &'c Relation, about: About, default_within: Millis) -> Self {
-        let keys = Keys::new(cluster, about, &relation.same);
+        let keys = KeyReader::new(cluster, about, &relation.same);
         Self { cluster, relation, about, default_within, keys, indexes: OnceCell::new() }
     }
 
-    pub(super) fn within(&self, line: &Signal) -> Millis {
-        let within = self.relation.within.as_ref();
-        within.map_or(self.default_within, |within| Scope::of(self.cluster, line, self.about).span(within))
+    /// Within one millisecond, only the lines of one source show what came first. An event of another source counts.
+    pub(super) fn first_after(&self, signal: &Signal) -> Option<&'c Signal> {
+        self.earliest(signal, signal.time..=signal.time + self.within(signal), |event| {
+            event.time > signal.time || event.source() != signal.source() || event.line > signal.line
+        })
     }
 
-    pub(super) fn first_after(&self, line: &Signal) -> Option<&'c Signal> {
-        let is_after = |event: &Signal| event.time > line.time || event.source != line.source || event.line > line.line;
-        self.earliest(line, line.time, line.time + self.within(line), is_after)
+    pub(super) fn any_before(&self, signal: &Signal) -> bool {
+        let earliest = self.earliest(signal, signal.time - self.within(signal)..=signal.time, |event| {
+            event.time < signal.time || event.source() != signal.source() || event.line <= signal.line
+        });
+        earliest.is_some()
     }
 
-    pub(super) fn is_before(&self, line: &Signal) -> bool {
-        let is_before =
-            |event: &Signal| event.time < line.time || event.source != line.source || event.line <= line.line;
-        self.earliest(line, line.time - self.within(line), line.time, is_before).is_some()
+    fn within(&self, signal: &Signal) -> Millis {
+        match &self.relation.within {
+            Some(within) => Scope::of(self.cluster, signal, self.about).resolve(within),
+            None => self.default_within,
+        }
     }
 
-    fn earliest(&self, line: &Signal, from: Millis, to: Millis, fits: impl Fn(&Signal) -> bool) -> Option<&'c Signal> {
-        let indexes = self.indexes.get_or_init(|| {
+    fn earliest(
+        &self,
+        signal: &Signal,
+        window: RangeInclusive<Millis>,
+        fits: impl Fn(&Signal) -> bool,
+    ) -> Option<&'c Signal> {
+        let key = self.keys.key(signal);
+        let mut earliest: Option<&Signal> = None;
+        for index in self.indexes() {
+            for list in index.lists_that_may_agree(self.cluster, key) {
+                let later = &list[list.partition_point(|event| event.time < *window.start())..];
+                let mut in_window = later.iter().copied().take_while(|event| event.time <= *window.end());
+                let first = in_window.find(|event| fits(event) && self.keys.agree(signal, &index.keys, event));
+                earliest = earliest.into_iter().chain(first).min();
+            }
+        }
+        earliest
+    }
+
+    fn indexes(&self) -> &[Index<'c>] {
+        self.indexes.get_or_init(|| {
             let kinds = self.relation.event.iter().filter_map(|id| self.cluster.rules.kind(id));
             kinds.map(|kind| Index::new(self.cluster, kind, self.relation)).collect()
-        });
-        let wanted = self.keys.of(line);
-        let event = |&position: &u32| &self.cluster.logs.signals[position as usize];
-        let first_in = |index: &Index| {
-            let firsts = index.candidates(self.cluster, wanted).into_iter().filter_map(|list| {
-                let later = list[list.partition_point(|position| event(position).time < from)..].iter().map(event);
-                let mut in_window = later.take_while(|event| event.time <= to);
-                in_window.find(|event| fits(event) && self.keys.agree(line, &index.keys, event))
-            });
-            firsts.min_by_key(|event| event.order())
-        };
-        indexes.iter().filter_map(first_in).min_by_key(|event| event.order())
+        })
     }
 }
 
 impl<'c> Index<'c> {
     fn new(cluster: &'c Cluster<'c>, kind: Kind, relation: &Relation) -> Self {
-        let keys = Keys::new(cluster, cluster.rules.about(kind), &relation.same);
-        let (mut complete, mut incomplete) = (HashMap::<Key, Vec<u32>>::default(), Vec::new());
-        for event in lines_of(cluster, kind) {
-            let key = keys.of(event);
-            let list = if key.is_complete { complete.entry(key).or_default() } else { &mut incomplete };
-            list.extend(position(cluster, event));
+        let keys = KeyReader::new(cluster, cluster.rules.about(kind), &relation.same);
+        let (mut by_key, mut incomplete) = (HashMap::<Key, Vec<_>>::default(), Vec::new());
+        for event in signals::of_kind(cluster, kind) {
+            let key = keys.key(event);
+            let list = if key.is_complete { by_key.entry(key).or_default() } else { &mut incomplete };
+            list.push(event);
         }
-        Self { kind, keys, complete, incomplete, all: OnceCell::new() }
+        Self { kind, keys, by_key, incomplete, all: OnceCell::new() }
     }
 
-    /// The lists that can hold a line which agrees with this key.
-    fn candidates(&self, cluster: &Cluster, key: Key) -> [&[u32]; 2] {
+    fn lists_that_may_agree(&self, cluster: &'c Cluster<'c>, key: Key) -> [&[&'c Signal]; 2] {
         if key.is_complete {
-            return [self.complete.get(&key).map_or(&[], Vec::as_slice), &self.incomplete];
+            [self.by_key.get(&key).map_or(&[], Vec::as_slice), &self.incomplete]
+        } else {
+            [self.all.get_or_init(|| signals::of_kind(cluster, self.kind).collect()), &[]]
         }
-        let all = || lines_of(cluster, self.kind).filter_map(|event| position(cluster, event)).collect();
-        [self.all.get_or_init(all), &[]]
     }
-}
-
-fn position(cluster: &Cluster, signal: &Signal) -> Option<u32> {
-    cluster.logs.signals.element_offset(signal)?.try_into().ok()
 }

@@ -1,12 +1,13 @@
 //! Looks up settings and versions as they applied to one node at one time.
 
 use crate::cluster::{Cluster, NodeId, Role, Signal};
+use crate::known::Known;
 use crate::name;
-use crate::rule::{About, Amount, Version};
+use crate::rule::{About, Advice, Amount, Rule, Version, When};
 use crate::time::Millis;
 
 #[derive(Clone, Copy)]
-pub(super) struct Scope<'c> {
+pub(crate) struct Scope<'c> {
     pub cluster: &'c Cluster<'c>,
     node: NodeId,
     writer: NodeId,
@@ -15,54 +16,83 @@ pub(super) struct Scope<'c> {
 
 impl<'c> Scope<'c> {
     pub(super) fn of(cluster: &'c Cluster<'c>, signal: &Signal, about: About) -> Self {
-        let node = cluster.subject(signal, about).unwrap_or(signal.writer);
-        Self { cluster, node, writer: signal.writer, time: signal.time }
+        let node = cluster.subject(signal, about).unwrap_or(signal.writer());
+        Self { cluster, node, writer: signal.writer(), time: signal.time }
     }
 
     fn own(&self, name: &str) -> Option<&'c str> {
-        [self.node, self.writer].into_iter().find_map(|node| self.cluster.facts.of_node(name, node, self.time))
+        [self.node, self.writer].into_iter().find_map(|node| self.cluster.settings.of_node(name, node, self.time))
     }
 
     fn of_role(&self, name: &str, role: Role) -> Option<&'c str> {
-        self.cluster.facts.of_role(name, role, self.time)
+        self.cluster.settings.of_role(name, role, self.time)
     }
 
-    /// The node's own value, else that of its peers, else anyone's.
-    pub(super) fn seen(&self, name: &str) -> Option<&'c str> {
+    /// The value of the node's peers, or else anyone's.
+    fn of_others(&self, name: &str) -> Option<&'c str> {
         let roles = [self.cluster.nodes.role(self.node), Role::Broker, Role::Client, Role::Unknown];
-        self.own(name).or_else(|| roles.into_iter().find_map(|role| self.of_role(name, role)))
+        roles.into_iter().find_map(|role| self.of_role(name, role))
     }
 
-    pub(super) fn setting(&self, name: &str) -> Option<&'c str> {
+    /// A value that some log states, and best the node's own.
+    pub(crate) fn logged(&self, name: &str) -> Option<&'c str> {
+        self.own(name).or_else(|| self.of_others(name))
+    }
+
+    /// A declared setting is seen if it is the node's own, inferred if it is another's, and assumed if it is the default.
+    pub(crate) fn known_setting(&self, name: &str) -> Option<(&'c str, Known)> {
         let setting = self.cluster.rules.settings.get(name)?;
-        self.seen(name).or_else(|| setting.default_for(self.own_version(), self.library()))
+        if let Some(own) = self.own(name) {
+            Some((own, Known::Seen))
+        } else if let Some(anothers) = self.of_others(name) {
+            Some((anothers, Known::Inferred))
+        } else {
+            Some((setting.default_for(self.own_version(), self.library())?, Known::Assumed))
+        }
     }
 
-    /// Zero if it refers to a setting that has neither a value nor a default.
-    pub(super) fn span(&self, amount: &Amount) -> Millis {
+    pub(crate) fn setting(&self, name: &str) -> Option<&'c str> {
+        self.known_setting(name).map(|(value, _)| value)
+    }
+
+    /// The amount is zero if it refers to a setting that has neither a value nor a default.
+    pub(crate) fn resolve(&self, amount: &Amount) -> i64 {
         amount.resolve(|name| self.setting(name)).unwrap_or(0)
     }
 
-    /// A client's own, or else that of the broker most likely to answer: not the one in trouble, and best the one
-    /// that was there to log it, or the one that logged last.
-    pub(super) fn bootstrap(&self, in_trouble: Option<NodeId>) -> Option<&'c str> {
-        let (cluster, nodes) = (self.cluster, &self.cluster.nodes);
-        let address = |node| cluster.facts.of_node(name::BOOTSTRAP, node, self.time);
-        let likeliest = || {
-            let troubled = in_trouble.and_then(address);
-            let brokers = nodes.all().filter(|&node| nodes.is_known_broker(node));
-            let known = brokers.filter_map(|node| Some((node, address(node)?)));
-            let best = known.max_by_key(|&(node, own)| {
-                let last = cluster.span_of_node(node).map(|(_, last)| last);
-                (!nodes.is_dedicated_controller(node), Some(own) != troubled, node == self.writer, last)
-            });
-            best.map(|(_, address)| address)
-        };
-        let own = address(self.node).filter(|_| nodes.role(self.node) == Role::Client);
-        own.or_else(likeliest).or_else(|| self.seen(name::BOOTSTRAP))
+    /// A client's own address, or else that of the broker which is most likely to answer.
+    pub(crate) fn bootstrap(&self, in_trouble: Option<NodeId>) -> Option<&'c str> {
+        if self.cluster.nodes.role(self.node) == Role::Client
+            && let Some(own) = self.address(self.node)
+        {
+            return Some(own);
+        }
+        self.likeliest_address(in_trouble).or_else(|| self.logged(name::BOOTSTRAP))
     }
 
-    pub(super) fn library(&self) -> &'c str {
+    /// The best is a broker that is not the one in trouble, and was there to log it or else logged last.
+    fn likeliest_address(&self, in_trouble: Option<NodeId>) -> Option<&'c str> {
+        let nodes = &self.cluster.nodes;
+        let troubled = in_trouble.and_then(|node| self.address(node));
+        let addresses = nodes.known_brokers().filter_map(|node| Some((node, self.address(node)?)));
+        let (_, best) = addresses.max_by_key(|&(node, address)| {
+            let last_logged = self.cluster.span_of_node(node).map(|span| span.last);
+            (!nodes.is_dedicated_controller(node), Some(address) != troubled, node == self.writer, last_logged)
+        })?;
+        Some(best)
+    }
+
+    fn address(&self, node: NodeId) -> Option<&'c str> {
+        self.cluster.settings.of_node(name::BOOTSTRAP, node, self.time)
+    }
+
+    /// Those of a rule's pieces of advice that fit this version, mode and client library.
+    pub(super) fn fitting_advice(&self, rule: &'c Rule, status: When) -> impl Iterator<Item = &'c Advice> + use<'c> {
+        let (version, mode, library) = (self.broker_version(), self.mode(), self.library());
+        rule.advice.iter().filter(move |advice| advice.fits(version, mode, library, status))
+    }
+
+    fn library(&self) -> &'c str {
         let library = self.own(name::LIBRARY).or_else(|| self.of_role(name::LIBRARY, Role::Client));
         library.unwrap_or(name::DEFAULT_LIBRARY)
     }
@@ -71,19 +101,22 @@ impl<'c> Scope<'c> {
         self.own(name::VERSION).and_then(Version::parse).unwrap_or_else(|| self.broker_version())
     }
 
-    /// Without a banner, the newest that the logs allow.
-    pub(super) fn broker_version(&self) -> Version {
-        let own = self.own(name::VERSION).filter(|_| self.cluster.nodes.role(self.writer) == Role::Broker);
-        own.or_else(|| self.of_role(name::VERSION, Role::Broker)).and_then(Version::parse).unwrap_or_else(|| {
-            let uses_zookeeper = self.seen(name::MODE) == Some(name::ZOOKEEPER);
-            let newest = if uses_zookeeper { Version::LAST_WITH_ZOOKEEPER } else { Version::NEWEST };
-            newest.min(self.cluster.facts.newest_possible_version())
-        })
+    /// Without a banner, this is the newest version that the logs allow.
+    fn broker_version(&self) -> Version {
+        let own = if self.cluster.nodes.role(self.writer) == Role::Broker { self.own(name::VERSION) } else { None };
+        if let Some(logged) = own.or_else(|| self.of_role(name::VERSION, Role::Broker)).and_then(Version::parse) {
+            return logged;
+        }
+        let uses_zookeeper = self.logged(name::MODE) == Some(name::ZOOKEEPER);
+        let newest = if uses_zookeeper { Version::LAST_WITH_ZOOKEEPER } else { Version::NEWEST };
+        newest.min(self.cluster.settings.newest_possible_version)
     }
 
     pub(super) fn mode(&self) -> &'c str {
-        let likely =
-            || if self.broker_version() <= Version::LAST_WITH_ZOOKEEPER { name::ZOOKEEPER } else { name::KRAFT };
-        self.seen(name::MODE).unwrap_or_else(likely)
+        match self.logged(name::MODE) {
+            Some(logged) => logged,
+            None if self.broker_version() <= Version::LAST_WITH_ZOOKEEPER => name::ZOOKEEPER,
+            None => name::KRAFT,
+        }
     }
 }

@@ -4,109 +4,152 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 
 use foldhash::HashSet;
-use itertools::Itertools;
 
-use super::blind_spots::{GAP, covers};
+use super::coverage::covers;
 use super::episode::Episode;
+use super::fact::Fact;
 use super::incident::Incident;
-use super::lines::lines_named;
-use super::state::{Standing, States};
-use crate::cluster::Role;
+use super::signals;
+use super::state::{PartitionState, States};
+use crate::cluster::{Cluster, NodeId, Presence, Role};
+use crate::known::Known;
 use crate::name;
-use crate::time::{Millis, SECOND, span_in_words};
-use crate::words::some_of;
+use crate::time::{Millis, SECOND, is_dated};
+use crate::tolerance::LOG_GAP;
 
 const SHORTEST_TELLING_SILENCE: Millis = 4 * SECOND;
 /// A process that wakes or starts logs the first symptom this soon after its silence.
 const LOGGED_LATE: Millis = 15 * SECOND;
-const MOST_NAMES: usize = 4;
+/// A silence stands out if it is this many times as long as any in the time before it, which is that many times as long.
+const TIMES_THE_USUAL: Millis = 3;
+const TIMES_LOOKED_BACK: Millis = 5;
 
-pub(super) fn sentence(states: &States, incident: &Incident, root: &Episode) -> Option<String> {
+pub(crate) enum Suspect {
+    /// These members of a quorum logged nothing while the others looked for a leader.
+    SilentMembers(Vec<NodeId>),
+    /// These brokers were the last replicas in sync of the partitions that had no leader.
+    LastInSync(BTreeSet<i32>),
+    /// The other logs point at this node, and its own are missing for that time.
+    LogsMissing(NodeId),
+    /// The node at the root logged nothing as the incident began.
+    Silent { node: NodeId, silence: Range<Millis>, verdict: SilenceVerdict },
+}
+
+pub(crate) enum SilenceVerdict {
+    /// It started anew afterwards, so it died or was killed.
+    Restarted,
+    /// It had logged at least this often before, and went on afterwards.
+    StoodStill { usual_gap: Millis },
+    /// It logs too seldom for the silence to prove anything.
+    Inconclusive,
+}
+
+pub(super) fn find<'c>(incident: &Incident, root: &Episode<'c>, states: &States<'c>) -> Option<Fact<'c, Suspect>> {
     match root.node {
-        Some(_) => by_silence(incident, root),
-        None => silent_members(incident, root).or_else(|| last_in_sync(states, root)),
+        Some(node) => by_own_logs(incident, root, node),
+        None => silent_members(incident, root).or_else(|| last_in_sync(root, states)),
     }
 }
 
 /// A running member of a quorum that has no leader keeps logging its attempts to elect one.
-fn silent_members(incident: &Incident, root: &Episode) -> Option<String> {
-    let (cluster, nodes) = (root.scope.cluster, &root.scope.cluster.nodes);
-    let wordings = cluster.rules.wordings(cluster.rules.kind(name::QUORUM_LOST)?);
-    let length = root.last - root.first;
-    if length < SHORTEST_TELLING_SILENCE || !wordings.iter().any(|wording| wording.event.contains(&root.rule.id)) {
+fn silent_members<'c>(incident: &Incident, root: &Episode<'c>) -> Option<Fact<'c, Suspect>> {
+    let (cluster, nodes) = (root.cluster(), &root.cluster().nodes);
+    let losses = cluster.rules.wordings(cluster.rules.kind(name::QUORUM_LOST)?);
+    let is_a_lost_quorum = losses.iter().any(|wording| wording.event.contains(&root.rule.id));
+    let (role, length) = (nodes.role(root.first_signal().writer()), root.last - root.first);
+    if !is_a_lost_quorum || role == Role::Client || length < SHORTEST_TELLING_SILENCE {
         return None;
     }
-    let role = nodes.role(root.lines[0].writer);
     let has_dedicated = role == Role::Broker && nodes.all().any(|node| nodes.is_dedicated_controller(node));
-    let is_member = |node| nodes.role(node) == role && nodes.is_dedicated_controller(node) == has_dedicated;
     // A member that is cut off logs for a moment longer, and one that wakes logs before the others notice.
     let middle = root.first + length / 4..root.last - length / 4;
-    let is_silent = |node| {
-        let has_ended = cluster.span_of_node(node).is_some_and(|(_, last)| last <= middle.start);
-        let silence = cluster.presence(node).and_then(|own| own.longest_silence(middle.clone()));
-        has_ended || silence.is_some_and(|silence| silence.start <= middle.start && silence.end >= middle.end)
-    };
-    let silent = nodes.all().filter(|&node| is_member(node) && covers(cluster, node, incident) && is_silent(node));
-    let names: Vec<_> = silent.filter_map(|node| nodes.known_name(node)).sorted().collect();
-    let they = if names.len() == 1 { "It" } else { "They" };
-    (role != Role::Client && !names.is_empty()).then(|| {
-        format!("{}. {they} logged nothing while the others looked for a leader.", some_of(&names, MOST_NAMES))
-    })
+    let mut silent = Vec::new();
+    for node in nodes.all().filter(|&node| nodes.role(node) == role && nodes.has_id(node)) {
+        let is_member = nodes.is_dedicated_controller(node) == has_dedicated;
+        if is_member && covers(cluster, node, incident) && is_silent_throughout(cluster, node, &middle) {
+            silent.push(node);
+        }
+    }
+    if silent.is_empty() {
+        return None;
+    }
+    let sources: Vec<_> = silent.iter().flat_map(|&node| cluster.sources_of(node)).collect();
+    Some(Fact::new(Suspect::SilentMembers(silent), Known::Inferred).shown_by_sources(sources))
+}
+
+fn is_silent_throughout(cluster: &Cluster, node: NodeId, period: &Range<Millis>) -> bool {
+    let has_ended = cluster.span_of_node(node).is_some_and(|span| span.last <= period.start);
+    let silence = cluster.presence(node).and_then(|presence| presence.longest_silence(period.clone()));
+    has_ended || silence.is_some_and(|silence| silence.start <= period.start && silence.end >= period.end)
 }
 
 /// The brokers that the root's partitions were waiting for while they had no leader.
-fn last_in_sync(states: &States, root: &Episode) -> Option<String> {
+fn last_in_sync<'c>(root: &Episode<'c>, states: &States<'c>) -> Option<Fact<'c, Suspect>> {
     let ours: HashSet<&str> = root.values(name::PARTITION).into_iter().collect();
-    let partitions = states.partitions.iter().filter(|partition| ours.contains(partition.name));
-    let awaited = partitions.filter_map(|partition| {
-        let offline = partition.stretches(root.first..=root.last, Standing::is_offline).next()?;
-        partition.changes().find(|(line, standing)| line.time >= offline.start && standing.is_offline())?.1.isr.as_ref()
-    });
-    let ids: BTreeSet<i32> = awaited.flatten().copied().collect();
-    let names: Vec<_> = ids.iter().map(|id| format!("broker-{id}")).collect();
-    let they = if names.len() == 1 { "It was the last replica" } else { "They were the last replicas" };
-    (!names.is_empty())
-        .then(|| format!("{}. {they} in sync of the partitions that had no leader.", some_of(&names, MOST_NAMES)))
+    let (mut brokers, mut evidence) = (BTreeSet::new(), Vec::new());
+    for partition in states.partitions.iter().filter(|partition| ours.contains(partition.name)) {
+        let Some(offline) = partition.intervals(root.first..=root.last, PartitionState::is_offline).next() else {
+            continue;
+        };
+        let mut changes = partition.changes();
+        if let Some((signal, state)) =
+            changes.find(|(signal, state)| signal.time >= offline.start && state.is_offline())
+        {
+            brokers.extend(state.isr.iter().flatten());
+            evidence.push(signal);
+        }
+    }
+    if brokers.is_empty() {
+        None
+    } else {
+        Some(Fact::new(Suspect::LastInSync(brokers), Known::Seen).shown_by(evidence))
+    }
 }
 
 /// What the own logs of the node at the root say by their silence, or that they are missing.
-fn by_silence(incident: &Incident, root: &Episode) -> Option<String> {
-    let (cluster, node) = (root.scope.cluster, root.node?);
-    let name = cluster.nodes.known_name(node)?;
-    if !covers(cluster, node, incident) {
-        return Some(format!("{name}. The other logs point at it, but its own are missing for that time."));
+fn by_own_logs<'c>(incident: &Incident, root: &Episode<'c>, node: NodeId) -> Option<Fact<'c, Suspect>> {
+    let cluster = root.cluster();
+    if !cluster.nodes.has_id(node) {
+        return None;
     }
-    let own = cluster.presence(node)?;
-    let silences = own.silences(root.first - LOGGED_LATE..root.first + 1);
+    if !covers(cluster, node, incident) {
+        return Some(Fact::new(Suspect::LogsMissing(node), Known::Inferred).shown_by([root.first_signal()]));
+    }
+    let presence = cluster.presence(node)?;
+    let silences = presence.silences(root.first - LOGGED_LATE..root.first + 1);
     let silence = silences.filter(|silence| silence.end - silence.start >= SHORTEST_TELLING_SILENCE).last()?;
     // One that began later cannot explain the incident. Other brokers may have written to the same files until then.
-    if silence.start > incident.start + LOGGED_LATE {
+    let is_too_late = silence.start > incident.start + LOGGED_LATE;
+    if is_too_late || silence.end - silence.start >= LOG_GAP || !is_dated(silence.start) {
         return None;
     }
-    let length = silence.end - silence.start;
-    let from = cluster.clock.time(silence.start).filter(|_| length < GAP)?;
-    let silent = format!("{name}. It logged nothing for {} from {}", span_in_words(length), from.time_of_day());
+    let verdict = judge_silence(root, node, presence, &silence)?;
+    Some(
+        Fact::new(Suspect::Silent { node, silence, verdict }, Known::Inferred)
+            .shown_by_sources(cluster.sources_of(node)),
+    )
+}
 
-    let logged = |id, window: Range<Millis>| {
-        lines_named(cluster, id).any(|line| line.writer == node && window.contains(&line.time))
-    };
-    if logged(name::NODE_DOWN, silence.start - LOGGED_LATE..silence.end) {
+/// Returns `None` if the silence has a harmless explanation, or says nothing.
+fn judge_silence(root: &Episode, node: NodeId, presence: &Presence, silence: &Range<Millis>) -> Option<SilenceVerdict> {
+    let cluster = root.cluster();
+    if has_logged(cluster, node, name::NODE_DOWN, silence.start - LOGGED_LATE..silence.end) {
         return None;
     }
-    if logged(name::BROKER_STARTING, silence.end..silence.end + LOGGED_LATE) {
-        return Some(format!("{silent} and then started anew, so it died or was killed in that time."));
+    if has_logged(cluster, node, name::BROKER_STARTING, silence.end..silence.end + LOGGED_LATE) {
+        return Some(SilenceVerdict::Restarted);
     }
     // Silence proves something only of a process that had not been as quiet for a good while.
-    let before = silence.start - 5 * length..silence.start - SECOND;
-    let usual = own.longest_silence(before.clone()).map_or(SECOND, |usual| usual.end - usual.start + SECOND);
-    if own.start().is_some_and(|start| start <= before.start) && 3 * usual <= length {
-        let usual = span_in_words(usual);
-        return Some(format!(
-            "{silent}, after a line at least every {usual}, and then went on: it or its host stood still."
-        ));
+    let length = silence.end - silence.start;
+    let before = silence.start - TIMES_LOOKED_BACK * length..silence.start - SECOND;
+    let usual_gap = presence.longest_silence(before.clone()).map_or(0, |usual| usual.end - usual.start) + SECOND;
+    if presence.start().is_some_and(|start| start <= before.start) && TIMES_THE_USUAL * usual_gap <= length {
+        return Some(SilenceVerdict::StoodStill { usual_gap });
     }
-    let is_reported_by_another = root.lines[0].writer != node && silence.contains(&root.first);
-    is_reported_by_another.then(|| {
-        format!("{silent}, not even an error. That fits a frozen process or host, but it logs too seldom to prove it.")
-    })
+    let is_reported_by_another = root.first_signal().writer() != node && silence.contains(&root.first);
+    if is_reported_by_another { Some(SilenceVerdict::Inconclusive) } else { None }
+}
+
+fn has_logged(cluster: &Cluster, node: NodeId, event: &str, window: Range<Millis>) -> bool {
+    signals::named(cluster, event).any(|signal| signal.writer() == node && window.contains(&signal.time))
 }

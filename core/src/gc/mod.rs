@@ -61,6 +61,18 @@ impl Fragment {
         }
     }
 
+    /// Takes in the next line's fragment, and says so, if this one is a whole pause and that one only adds its heap or its
+    /// times. Notable lines stay apart, as each can be quoted.
+    pub(crate) fn absorb(&mut self, next: &Self) -> bool {
+        let is_whole_pause = self.opens.is_some() && self.duration.is_some() && self.depth <= 0;
+        let only_adds = next.opens.is_none() && next.duration.is_none() && next.uptime.is_none();
+        if !is_whole_pause || self.times.is_some() || !only_adds || self.is_notable() || next.is_notable() {
+            return false;
+        }
+        (self.heap, self.times) = (self.heap.or(next.heap), next.times);
+        true
+    }
+
     /// Whether a finding might quote this line.
     pub(crate) fn is_notable(&self) -> bool {
         const NOTABLE: Micros = 200_000;

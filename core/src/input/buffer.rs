@@ -1,19 +1,7 @@
-//! Buffers that are reused, as clearing a new one costs more than reading a small file into it.
+//! A buffer to read into, and a reader that can look ahead.
 
-use std::collections::VecDeque;
 use std::io::{self, BufRead, Read};
 use std::ops::Deref;
-use std::sync::{Mutex, MutexGuard, PoisonError};
-
-const MOST_SPARES: usize = 64;
-const LARGEST_SPARE: usize = 2 << 20;
-/// Together, several times what a core's own cache holds.
-const RESTING: usize = 16;
-
-fn spares() -> MutexGuard<'static, Vec<Vec<u8>>> {
-    static SPARES: Mutex<Vec<Vec<u8>>> = Mutex::new(Vec::new());
-    SPARES.lock().unwrap_or_else(PoisonError::into_inner)
-}
 
 /// Like a `Vec<u8>` whose spare room stays initialised, so that it can be read into.
 pub(crate) struct Buffer {
@@ -23,18 +11,7 @@ pub(crate) struct Buffer {
 
 impl Buffer {
     pub(super) fn new() -> Self {
-        Self { room: spares().pop().unwrap_or_default(), length: 0 }
-    }
-
-    /// For a buffer that one thread filled and another has read. Filling it again while it is still in that core's
-    /// cache can take several times as long.
-    pub(crate) fn reuse_later(self) {
-        static QUEUE: Mutex<VecDeque<Buffer>> = Mutex::new(VecDeque::new());
-        let mut queue = QUEUE.lock().unwrap_or_else(PoisonError::into_inner);
-        queue.extend((self.room.len() <= LARGEST_SPARE).then_some(self));
-        if queue.len() > RESTING {
-            queue.pop_front();
-        }
+        Self { room: Vec::new(), length: 0 }
     }
 
     fn room_for(&mut self, more: usize) -> &mut [u8] {
@@ -82,15 +59,6 @@ impl Deref for Buffer {
 
     fn deref(&self) -> &[u8] {
         &self.room[..self.length]
-    }
-}
-
-impl Drop for Buffer {
-    fn drop(&mut self) {
-        let mut spares = spares();
-        if spares.len() < MOST_SPARES && self.room.len() <= LARGEST_SPARE {
-            spares.push(std::mem::take(&mut self.room));
-        }
     }
 }
 

@@ -6,10 +6,10 @@ use std::sync::Arc;
 
 use memchr::{memchr_iter, memrchr, memrchr_iter};
 
-use super::limits::size_in_words;
 use super::{Buffer, Buffered, Chunk, Problem, Sink};
 use crate::Options;
 use crate::record::{Head, count_lines};
+use crate::words::size_in_words;
 
 /// No chunk is larger than a record may be, which makes a forced cut fall in the same place whatever the chunk size.
 pub(super) fn cut(path: &Arc<str>, reader: &mut Buffered, options: &Options, sink: &mut dyn Sink) -> io::Result<()> {

@@ -4,7 +4,8 @@ use std::io::{self, BufRead, Read};
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
-use super::{Buffered, Input, Limits, Problem, container, text};
+use super::{Buffered, Input, Problem, container, text};
+use crate::Limits;
 use crate::secrets::mask_secrets;
 
 const LONGEST_LINE: u64 = 16 << 10;

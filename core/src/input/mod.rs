@@ -8,7 +8,6 @@ mod buffer;
 mod chunker;
 mod container;
 mod excerpt;
-mod limits;
 mod saved_report;
 mod text;
 mod unwrap;
@@ -21,7 +20,6 @@ use serde::{Deserialize, Serialize};
 
 use self::buffer::{Buffer, Buffered};
 pub use self::excerpt::Excerpt;
-pub use self::limits::Limits;
 use self::unwrap::{Form, Origins};
 pub(crate) use self::unwrap::{QUOTED, StreamName, logged_part, without_colours};
 use crate::Options;

@@ -3,7 +3,8 @@
 use std::io::{self, Read};
 use std::sync::Arc;
 
-use super::{Buffered, Input, Limits, Problem, container};
+use super::{Buffered, Input, Problem, container};
+use crate::Limits;
 use crate::own_output;
 
 impl Input<'_> {

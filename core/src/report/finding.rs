@@ -1,13 +1,11 @@
 //! What was seen, and where.
 
 use std::collections::BTreeMap;
-use std::fmt;
-use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
 use super::Time;
-use crate::rule::Rule;
+use crate::vocabulary::Severity;
 
 /// One episode of one rule on one subject.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -53,36 +51,6 @@ pub struct Evidence {
     pub text: String,
 }
 
-/// The effect on the cluster, which the log level says little about.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
-#[serde(rename_all = "lowercase")]
-pub enum Severity {
-    /// Routine, or a blip that healed.
-    #[default]
-    Info,
-    /// Degraded, or close to failing.
-    Warning,
-    /// Requests or a process failed.
-    Error,
-    /// A broker is down, partitions are unavailable, or data was lost.
-    Critical,
-}
-
-impl fmt::Display for Severity {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        self.serialize(out)
-    }
-}
-
-impl FromStr for Severity {
-    type Err = serde::de::value::Error;
-
-    fn from_str(text: &str) -> Result<Self, Self::Err> {
-        Self::deserialize(serde::de::value::StrDeserializer::new(text))
-    }
-}
-
 /// What a rule says of its failure in general.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
@@ -96,16 +64,4 @@ pub struct RuleText {
     pub references: Vec<String>,
     /// The ids of runbooks.
     pub runbooks: Vec<String>,
-}
-
-impl RuleText {
-    pub(crate) fn of(rule: &Rule) -> (String, Self) {
-        let text = Self {
-            title: rule.title.clone(),
-            explanation: rule.explanation.trim().to_owned(),
-            references: rule.references.clone(),
-            runbooks: rule.runbooks.clone(),
-        };
-        (rule.id.clone(), text)
-    }
 }

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::Time;
+use crate::vocabulary::State;
 
 /// What brokers, partitions and groups went through. Each list is in time order.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -34,28 +35,6 @@ pub struct Period {
     pub path: String,
     /// The line in that file.
     pub line: u64,
-}
-
-/// A notable state.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
-#[serde(rename_all = "kebab-case")]
-#[non_exhaustive]
-pub enum State {
-    /// A node's process was not running.
-    Down,
-    /// The controller counted a node as gone: fenced under KRaft, unregistered under ZooKeeper.
-    Fenced,
-    /// A node was the active controller.
-    Controller,
-    /// A partition had no leader.
-    Offline,
-    /// A partition's ISR lacked a replica that it had before.
-    UnderReplicated,
-    /// A partition had a new replica that was still copying it.
-    Bootstrapping,
-    /// A group was between two generations.
-    Rebalancing,
 }
 
 /// A partition's leader and ISR from one moment on.

@@ -1,10 +1,9 @@
 //! Why it happened, and what to do.
 
-use std::fmt;
-
 use serde::{Deserialize, Serialize};
 
-use super::{Severity, Time};
+use super::Time;
+use crate::vocabulary::{Confidence, Risk, Severity, Status, Step};
 
 /// A failure with its effects. Each finding of `warning` or above is in exactly one.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -41,35 +40,6 @@ pub struct Incident {
     pub not_the_cause: Vec<String>,
     /// What the logs at hand cannot show about it.
     pub not_seen: Vec<String>,
-}
-
-/// Whether an incident is over.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
-#[serde(rename_all = "lowercase")]
-#[non_exhaustive]
-pub enum Status {
-    /// The logs show the recovery.
-    Recovered,
-    /// Its lines stopped while the logs went on.
-    Stopped,
-    /// Its lines were still repeating where the logs end.
-    Ongoing,
-    /// The logs show no recovery.
-    Unresolved,
-}
-
-/// How sure it is that an incident's root is its cause.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
-#[serde(rename_all = "lowercase")]
-pub enum Confidence {
-    /// The cause and each link are in the logs.
-    Confirmed,
-    /// Some link is inferred from time and subject.
-    Likely,
-    /// Only symptoms were seen, and the root is the first of them.
-    Unknown,
 }
 
 /// One finding led to another.
@@ -121,48 +91,4 @@ pub struct Advice {
     pub text: String,
     /// For a POSIX shell. A word in capitals is a value that the logs did not give.
     pub command: Option<String>,
-}
-
-/// What a piece of advice is for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
-#[serde(rename_all = "lowercase")]
-#[non_exhaustive]
-pub enum Step {
-    /// To confirm the diagnosis.
-    Check,
-    /// To end the damage.
-    Mitigate,
-    /// To remove the cause.
-    Fix,
-    /// To make it less likely or less harmful next time.
-    Prevent,
-}
-
-/// What following a piece of advice can cost.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
-#[serde(rename_all = "kebab-case")]
-#[non_exhaustive]
-pub enum Risk {
-    /// It changes nothing.
-    ReadOnly,
-    /// It changes something, without a restart.
-    Change,
-    /// It restarts a process.
-    Restart,
-    /// It can lose data.
-    DataLoss,
-}
-
-impl fmt::Display for Step {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        self.serialize(out)
-    }
-}
-
-impl fmt::Display for Risk {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        self.serialize(out)
-    }
 }

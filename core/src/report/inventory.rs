@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 
 use super::{Evidence, GcSeries, Time};
 
@@ -73,11 +73,27 @@ pub struct Source {
     pub last: Option<Time>,
     /// The zone that its stamps were taken to be in, and why, in words.
     pub zone: Option<String>,
+    /// That zone without the reason, unless the stamps state it themselves.
+    #[serde(skip)]
+    pub(crate) unstated_zone: Option<String>,
     /// What else its stamps left open, such as the year, and how that was decided, in words.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub assumptions: Vec<String>,
     /// Why a part of it was not read.
     pub problems: Vec<String>,
+}
+
+/// Format 1 saves a zone only together with its reason, as `+09:00, from the GC log beside it`. This is the one place
+/// that knows that spelling, so that a saved report is shown like a fresh one.
+pub(super) fn read_sources<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Source>, D::Error> {
+    let mut sources = Vec::<Source>::deserialize(deserializer)?;
+    for source in &mut sources {
+        source.unstated_zone = match source.zone.as_deref().and_then(|saved| saved.split_once(", ")) {
+            None | Some((_, "in its stamps")) => None,
+            Some((zone, _)) => Some(zone.to_owned()),
+        };
+    }
+    Ok(sources)
 }
 
 /// What a file's content is.

@@ -27,9 +27,9 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-pub use self::finding::{Evidence, Finding, RuleText, Severity};
-pub use self::history::{Generation, History, PartitionChange, Period, State};
-pub use self::incident::{Advice, Confidence, Happening, Incident, Link, Risk, Status, Step};
+pub use self::finding::{Evidence, Finding, RuleText};
+pub use self::history::{Generation, History, PartitionChange, Period};
+pub use self::incident::{Advice, Happening, Incident, Link};
 pub use self::inventory::{
     Coverage, Gap, Gc, Overview, RiskySetting, Skipped, Source, SourceKind, Unexplained, UnexplainedKind,
 };
@@ -42,6 +42,7 @@ pub use self::text::{Detail, TextStyle};
 pub use self::time::Time;
 pub(crate) use self::timeline::runs;
 pub use self::timeline::{Event, Filter, Timeline};
+pub use crate::vocabulary::{Confidence, Risk, Severity, State, Status, Step};
 pub use crate::words::printable;
 
 /// Everything that an analysis found.
@@ -71,6 +72,7 @@ pub struct Report {
     /// The time that each node's own logs cover.
     pub coverage: Vec<Coverage>,
     /// The files that were read, wholly or in part.
+    #[serde(deserialize_with = "inventory::read_sources")]
     pub sources: Vec<Source>,
     /// The files that were not.
     pub skipped: Vec<Skipped>,

@@ -5,7 +5,8 @@ use std::fmt;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use crate::Moment;
-use crate::time::{Stamp, civil, offset_in_words};
+use crate::time::{Stamp, civil};
+use crate::words::offset_in_words;
 
 /// Shown as `2019-04-03T05:01:56.101+09:00`, without the offset where the zone is unknown.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

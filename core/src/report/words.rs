@@ -3,7 +3,7 @@
 
 pub use super::chain::{Stage, stages};
 pub use super::text::words::{Folder, NoIncident, length, overview, period, status, unexplained};
-pub use crate::time::span_in_words as span;
+pub use crate::words::span_in_words as span;
 pub use crate::words::{count, number, some_of};
 
 /// `05:00:35`.

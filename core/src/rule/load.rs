@@ -208,7 +208,8 @@ mod tests {
     fn no_built_in_context_keeps_records_from_being_matched_by_shape() {
         for context in &RuleSet::load(&[]).unwrap().contexts {
             let by_string = context.contains.iter().any(|string| shape::literal_tells_digits_apart(string.as_bytes()));
-            let by_regex = context.pattern.iter().chain(&context.unless).any(|regex| regex.tells_digits_apart());
+            let by_regex =
+                context.pattern.iter().chain(&context.unless).any(|regex| shape::widened(regex.source()).is_some());
             assert!(!by_string && !by_regex, "{:?}", context.contains);
         }
     }

@@ -10,16 +10,22 @@ use serde::Deserialize;
 pub(crate) struct Pattern {
     source: String,
     compiled: OnceLock<Result<Regex, regex::Error>>,
-    tells_digits_apart: OnceLock<bool>,
+    /// There is none if the regex cannot tell digits apart.
+    widened: OnceLock<Option<Result<Regex, regex::Error>>>,
 }
 
 impl From<String> for Pattern {
     fn from(source: String) -> Self {
-        Self { source, compiled: OnceLock::new(), tells_digits_apart: OnceLock::new() }
+        Self { source, compiled: OnceLock::new(), widened: OnceLock::new() }
     }
 }
 
 impl Pattern {
+    #[cfg(test)]
+    pub(super) fn source(&self) -> &str {
+        &self.source
+    }
+
     pub(crate) fn regex(&self) -> Result<&Regex, &regex::Error> {
         self.compiled.get_or_init(|| RegexBuilder::new(&self.source).unicode(false).build()).as_ref()
     }
@@ -28,9 +34,13 @@ impl Pattern {
         self.regex().is_ok_and(|regex| regex.is_match(text))
     }
 
-    /// If not, it matches two texts of one [shape](super::shape) in the same places.
-    pub(crate) fn tells_digits_apart(&self) -> bool {
-        *self.tells_digits_apart.get_or_init(|| super::shape::regex_tells_digits_apart(&self.source))
+    /// The first byte of `text` from which on other digits could change how it matches. There is none if it matches all
+    /// texts of that [shape](super::shape) alike.
+    pub(crate) fn first_telling_byte(&self, text: &[u8]) -> Option<usize> {
+        match self.widened.get_or_init(|| Some(Regex::new(&super::shape::widened(&self.source)?))).as_ref()? {
+            Ok(widened) => Some(widened.find(text)?.start()),
+            Err(_) => Some(0),
+        }
     }
 
     /// Read from the source, so that knowing them compiles nothing.

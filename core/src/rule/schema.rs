@@ -7,7 +7,7 @@ use serde::Deserialize;
 
 use super::pattern::Pattern;
 use super::{Amount, Template, Version, VersionRange};
-use crate::report::{Risk, Severity, Step};
+use crate::vocabulary::{Risk, Severity, Step};
 
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -97,6 +97,8 @@ pub(crate) struct Wording {
     pub unless: Option<Pattern>,
     #[serde(default)]
     pub set: BTreeMap<String, String>,
+    #[serde(default)]
+    pub tags: Names,
     pub severity: Option<Severity>,
     pub kafka: Option<VersionRange>,
     #[serde(default)]
@@ -104,6 +106,12 @@ pub(crate) struct Wording {
     #[serde(default)]
     pub event: Names,
     pub lasting: Option<Amount>,
+}
+
+impl Wording {
+    pub(crate) fn has_tag(&self, tag: &str) -> bool {
+        self.tags.iter().any(|own| own == tag)
+    }
 }
 
 #[derive(Debug, Deserialize)]
@@ -145,6 +153,9 @@ pub(crate) struct Condition {
     pub within: Option<Amount>,
     pub over: Option<Amount>,
     pub lasting: Option<Amount>,
+    pub capture: Option<String>,
+    pub above: Option<Amount>,
+    pub below: Option<Amount>,
     pub followed_by: Option<Relation>,
     pub not_followed_by: Option<Relation>,
     pub preceded_by: Option<Relation>,
@@ -174,6 +185,12 @@ pub(crate) struct Cause {
     pub lasting: Option<Amount>,
     #[serde(default)]
     pub same_outage: bool,
+    #[serde(default)]
+    pub unless_effect: Names,
+    #[serde(default)]
+    pub unless_cause: Names,
+    #[serde(default)]
+    pub inferred: bool,
     #[serde(default)]
     pub at_least: Severity,
     #[serde(default)]
@@ -260,5 +277,5 @@ fn minutes<const N: i64>() -> Amount {
 }
 
 fn clock_skew() -> Amount {
-    Amount::Fixed(2 * crate::time::SECOND)
+    Amount::Fixed(crate::tolerance::CLOCK_SKEW)
 }

@@ -17,7 +17,7 @@ pub(crate) struct Template(String);
 /// What a placeholder stands for.
 pub(crate) struct Value<'a> {
     first: Cow<'a, str>,
-    second: Option<&'a str>,
+    second: Option<Cow<'a, str>>,
     count: usize,
 }
 
@@ -26,8 +26,11 @@ impl<'a> Value<'a> {
         Self { first: value.into(), second: None, count: 1 }
     }
 
-    pub(crate) fn list(values: &[&'a str]) -> Option<Self> {
-        Some(Self { first: Cow::Borrowed(values.first()?), second: values.get(1).copied(), count: values.len() })
+    /// There is no value for an empty list.
+    pub(crate) fn list(values: impl IntoIterator<Item: Into<Cow<'a, str>>>) -> Option<Self> {
+        let mut values = values.into_iter().map(Into::into);
+        let (first, second) = (values.next()?, values.next());
+        Some(Self { count: 1 + second.iter().count() + values.count(), first, second })
     }
 
     fn in_words(self) -> String {
@@ -154,7 +157,7 @@ mod tests {
     fn value_of(name: &str) -> Option<Value<'static>> {
         match name {
             "group" => Some(Value::one("a b; $(reboot)")),
-            "partition" => Value::list(&["t-0", "t-1", "t-2", "t-3"]),
+            "partition" => Value::list(["t-0", "t-1", "t-2", "t-3"]),
             _ => None,
         }
     }

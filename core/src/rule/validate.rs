@@ -21,7 +21,7 @@ pub(super) fn files(set: &RuleSet, files: &[RuleFile]) -> Result<(), RuleError> 
     let captured = wordings(set).flat_map(|wording| {
         wording.pattern.iter().flat_map(Pattern::capture_names).chain(wording.set.keys().map(String::as_str))
     });
-    let names = captured.chain(set.settings.keys().map(String::as_str)).chain(name::PROVIDED).collect();
+    let names = captured.chain(set.settings.keys().map(String::as_str)).chain(name::provided()).collect();
     for file in files.iter().filter(|file| !file.is_runbook()) {
         let document = Document::parse(*file)?;
         Validator { set, names: &names, place: document.root() }.file(file.path)?;
@@ -135,6 +135,11 @@ impl Validator<'_> {
         self.key("within").each(&condition.within, Self::amount)?;
         self.key("over").each(&condition.over, Self::amount)?;
         self.key("lasting").each(&condition.lasting, Self::amount)?;
+        let has_a_limit = condition.above.is_some() || condition.below.is_some();
+        self.ensure(condition.capture.is_some() == has_a_limit, "`capture` goes with `above` or `below`")?;
+        self.key("capture").each(condition.capture.as_deref(), Self::capture)?;
+        self.key("above").each(&condition.above, Self::amount)?;
+        self.key("below").each(&condition.below, Self::amount)?;
         self.key("followed_by").each(&condition.followed_by, Self::relation)?;
         self.key("not_followed_by").each(&condition.not_followed_by, Self::relation)?;
         self.key("preceded_by").each(&condition.preceded_by, Self::relation)?;
@@ -156,6 +161,8 @@ impl Validator<'_> {
         self.key("excuses_up_to").each(&cause.excuses_up_to, Self::amount)?;
         let has_its_excuse = cause.excuses || cause.excuses_up_to.is_none();
         self.key("excuses_up_to").ensure(has_its_excuse, "`excuses_up_to` needs `excuses = true`")?;
+        self.key("unless_effect").each_name(&cause.unless_effect, Self::tag)?;
+        self.key("unless_cause").each_name(&cause.unless_cause, Self::tag)?;
         self.key("reason").template(&cause.reason)
     }
 
@@ -217,6 +224,11 @@ impl Validator<'_> {
 
     fn mode(&self, mode: &str) -> Valid {
         self.known("mode", mode, [name::ZOOKEEPER, name::KRAFT].into_iter())
+    }
+
+    fn tag(&self, tag: &str) -> Valid {
+        let tags: Vec<_> = wordings(self.set).flat_map(|wording| wording.tags.iter()).collect();
+        self.known("tag", tag, tags.into_iter().map(String::as_str))
     }
 
     /// A library exists once a wording or a context recognises it.

@@ -1,151 +1,99 @@
 //! All that is kept of the logs once they have been read.
 
-use std::sync::Arc;
-
+use index_vec::IndexVec;
 use serde::de::Error;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::{Kept, Share};
-use crate::input::{Problem, StreamName};
-use crate::record::Level;
-use crate::rule::Kind;
-use crate::time::{DAY, DateForm, Stamp, is_dated};
+use super::lists::{ListRanges, Lists};
+use super::message::Message;
+use super::summary::{ChunkSummary, Tables, TablesId};
+use crate::input::Problem;
 
 /// What a scan kept of its inputs. It can be serialized to pass between workers of the same build, and merged in
 /// any order.
 #[derive(Clone, Debug, Default)]
 pub struct Digest {
-    pub(crate) pieces: Vec<Piece>,
-    pub(crate) kept: Kept,
-    /// One for each thread that took part.
-    pub(crate) tables: Vec<Table>,
+    /// They are in the order in which the threads finished them.
+    pub(crate) chunks: Vec<ChunkSummary>,
+    pub(crate) lists: Lists,
+    pub(crate) tables: IndexVec<TablesId, Tables>,
     pub(crate) problems: Vec<Problem>,
-    /// The number of files that were opened.
+    /// This many files were opened, and each has an id below it.
     pub(crate) files: usize,
 }
 
 impl Digest {
     /// Adds the digest of other inputs.
     pub fn merge(&mut self, mut other: Self) {
-        for piece in &mut other.pieces {
-            piece.table += self.tables.len();
-            piece.file += self.files;
+        for chunk in &mut other.chunks {
+            chunk.tables += self.tables.len();
+            chunk.file += self.files;
         }
-        self.files += other.files;
-        self.take_pieces(&mut other);
+        self.take_chunks(&mut other);
         self.tables.extend(other.tables);
         self.problems.extend(other.problems);
+        self.files += other.files;
     }
 
-    /// Whether each signal is in one piece and every index is in range, which the later steps rely on.
+    pub(super) fn take_chunks(&mut self, other: &mut Self) {
+        self.chunks.append(&mut other.chunks);
+        self.lists.append(&mut other.lists);
+    }
+
+    /// Says for each chunk where its items are in the lists.
+    pub(crate) fn ranges(&self) -> Vec<ListRanges> {
+        let mut all = Vec::with_capacity(self.chunks.len());
+        let mut ranges = ListRanges::default();
+        for chunk in &self.chunks {
+            ranges = ranges.next(chunk.lengths);
+            all.push(ranges.clone());
+        }
+        all
+    }
+
+    /// The message of each signal, chunk by chunk.
+    pub(crate) fn messages(&self) -> impl Iterator<Item = &Message<Box<str>>> {
+        self.chunks.iter().zip(self.ranges()).flat_map(|(chunk, ranges)| {
+            self.lists.signals[ranges.signals].iter().map(|signal| &self.tables[chunk.tables].messages[signal.content])
+        })
+    }
+
+    /// Whether the chunks account for all of the lists and every id is in range, which the later steps rely on. The
+    /// ids that a digest holds have their own range check disabled, as that would panic on a garbled one.
     fn is_consistent(&self) -> bool {
-        let fits = |Piece { table, share, .. }: &Piece| {
-            let (table, quotes) = (self.tables.get(*table)?, self.kept.quotes.get(share.quotes.clone())?);
-            let signals = self.kept.signals.get(share.signals.clone())?;
-            self.kept.runs.get(share.runs.clone())?;
-            self.kept.gc.bytes.get(share.gc.clone())?;
-            let has_gists = signals.iter().all(|signal| (signal.gist as usize) < table.gists.len());
-            let has_quotes = signals.iter().all(|signal| (signal.quote as usize) < quotes.len());
-            Some(has_gists && has_quotes && quotes.iter().all(|(_, quote)| (quote.blank as usize) < table.blanks.len()))
-        };
-        let end = self.pieces.iter().try_fold(0, |end, piece| {
-            (piece.share.signals.start == end && fits(piece)?).then_some(piece.share.signals.end)
-        });
-        end == Some(self.kept.signals.len())
+        let ranges = self.ranges();
+        u32::try_from(self.files).is_ok()
+            && self.lists.ends_with(&ranges.last().cloned().unwrap_or_default())
+            && self.chunks.iter().zip(ranges).all(|(chunk, ranges)| self.has_valid_ids(chunk, ranges))
     }
 
-    pub(super) fn take_pieces(&mut self, other: &mut Self) {
-        let whole = self.kept.append(&mut other.kept);
-        self.pieces.extend(other.pieces.drain(..).map(|piece| Piece { share: piece.share.within(&whole), ..piece }));
+    fn has_valid_ids(&self, chunk: &ChunkSummary, ranges: ListRanges) -> bool {
+        let Some(tables) = self.tables.get(chunk.tables) else { return false };
+        let (signals, quotes) = (&self.lists.signals[ranges.signals], &self.lists.quotes[ranges.quotes]);
+        chunk.file < self.files
+            && signals.iter().all(|signal| signal.content < tables.messages.len() && signal.quote < quotes.len())
+            && quotes.iter().all(|keyed| tables.quote_texts.holds(keyed.quote))
     }
 }
 
 impl Serialize for Digest {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        (&self.pieces, &self.kept, &self.tables, &self.problems, self.files).serialize(serializer)
+        (&self.chunks, &self.lists, &self.tables, &self.problems, self.files).serialize(serializer)
     }
 }
 
 impl<'de> Deserialize<'de> for Digest {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let (pieces, kept, tables, problems, files) = Deserialize::deserialize(deserializer)?;
-        let digest = Self { pieces, kept, tables, problems, files };
+        let (chunks, lists, tables, problems, files) = Deserialize::deserialize(deserializer)?;
+        let digest = Self { chunks, lists, tables, problems, files };
         if digest.is_consistent() { Ok(digest) } else { Err(D::Error::custom("its parts do not fit together")) }
-    }
-}
-
-/// What the records that one thread scanned have in common.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub(crate) struct Table {
-    pub gists: Vec<RawGist>,
-    /// Of quotes.
-    pub blanks: Vec<Box<str>>,
-}
-
-/// What a record says, apart from when and where.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct RawGist {
-    pub kind: Kind,
-    pub wording: u16,
-    /// Logged as a warning or worse.
-    pub is_alarming: bool,
-    pub captures: Box<str>,
-}
-
-/// The digest of one chunk.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub(crate) struct Piece {
-    pub path: Arc<str>,
-    /// Tells apart two files of one name.
-    pub file: usize,
-    pub stream: StreamName,
-    pub first_line: u64,
-    pub records: u64,
-    pub levels: [u64; Level::NAMES.len()],
-    /// The earliest and the latest stamp.
-    pub span: Option<(Stamp, Stamp)>,
-    /// The same for each day of the stamps that are left out of `span`, as their dates may yet be read another way.
-    pub unusual_days: Vec<(Stamp, Stamp)>,
-    /// Of `Digest::kept`.
-    pub share: Share,
-    /// Indexes `Digest::tables`.
-    pub table: usize,
-    /// Each kept line whose number in the file is another, with that: a wrapped file can hold several streams, and an
-    /// export all its records on one line.
-    pub file_lines: Vec<(u32, u32)>,
-}
-
-impl Piece {
-    #[inline]
-    pub(super) fn cover(&mut self, stamp: Stamp) {
-        match self.unusual_days.last_mut() {
-            _ if stamp.form == DateForm::Usual => Self::widen(&mut self.span, stamp),
-            Some((first, last)) if (first.form, first.wall / DAY) == (stamp.form, stamp.wall / DAY) => {
-                (first.wall, last.wall) = (first.wall.min(stamp.wall), last.wall.max(stamp.wall));
-            }
-            _ => self.unusual_days.push((stamp, stamp)),
-        }
-    }
-
-    pub(crate) fn widen(span: &mut Option<(Stamp, Stamp)>, stamp: Stamp) {
-        match span {
-            Some((first, last)) if is_dated(first.wall) == is_dated(stamp.wall) => {
-                let instant = stamp.instant(0);
-                if instant > last.instant(0) {
-                    *last = stamp;
-                } else if instant < first.instant(0) {
-                    *first = stamp;
-                }
-            }
-            Some(_) if !is_dated(stamp.wall) => {}
-            _ => *span = Some((stamp, stamp)),
-        }
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::scan::{MessageId, QuoteId, QuoteTexts};
     use crate::{Analyzer, Input, Options, RuleSet};
 
     #[test]
@@ -161,10 +109,11 @@ mod tests {
         };
         assert!(opens_after(|_| ()));
         assert!(!opens_after(|digest| digest.tables.clear()));
-        assert!(!opens_after(|digest| digest.pieces.truncate(1)));
-        assert!(!opens_after(|digest| digest.kept.runs.clear()));
-        assert!(!opens_after(|digest| digest.kept.signals[0].gist = u32::MAX));
-        assert!(!opens_after(|digest| digest.kept.signals[0].quote = u32::MAX));
-        assert!(!opens_after(|digest| digest.kept.quotes[0].1.blank = u32::MAX));
+        assert!(!opens_after(|digest| digest.chunks.truncate(1)));
+        assert!(!opens_after(|digest| digest.files = 1));
+        assert!(!opens_after(|digest| digest.lists.runs.clear()));
+        assert!(!opens_after(|digest| digest.lists.signals[0].content = MessageId::from_raw(u32::MAX)));
+        assert!(!opens_after(|digest| digest.lists.signals[0].quote = QuoteId::from_raw(u32::MAX)));
+        assert!(!opens_after(|digest| digest.tables.iter_mut().for_each(|it| it.quote_texts = QuoteTexts::default())));
     }
 }

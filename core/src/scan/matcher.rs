@@ -5,8 +5,9 @@ use std::ops::Range;
 use aho_corasick::{AhoCorasick, AhoCorasickKind};
 use foldhash::HashSet;
 use indexmap::IndexMap;
+use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use super::Fields;
+use super::capture_spans::CaptureSpans;
 use crate::captures::{Captures, CapturesBuilder};
 use crate::name;
 use crate::record::Record;
@@ -15,115 +16,125 @@ use crate::rule::{Hit, Kind, Prefilter, RuleSet, Wording, shape};
 /// Prefixes and logger names are at the two ends of a line, so the middle of a huge one is not searched.
 const CONTEXT_REACH: usize = 400;
 
+/// Whatever the rules are `per`, lines that differ in one of these captures cannot stand in for each other.
+const ALWAYS_SUBJECTS: [&str; 9] = [
+    name::WRITER,
+    name::MYID,
+    name::CLIENT,
+    name::BROKER,
+    name::OLD_ISR,
+    name::NEW_ISR,
+    name::SESSION,
+    name::DURATION_MS,
+    name::TEMPLATE,
+];
+
 pub(crate) struct Matcher<'r> {
     rules: &'r RuleSet,
     pub(super) prefilter: Prefilter,
-    /// For each of the prefilter's literals, the wordings that contain it.
+    /// For each of the prefilter's strings, these are the wordings that contain it.
     wordings: Vec<Vec<(Kind, u16)>>,
-    context_finder: Option<AhoCorasick>,
-    /// For each of the finder's literals, the index of its context.
-    contexts: Vec<usize>,
-    contexts_tell_digits_apart: bool,
-    /// The captures that can decide which finding a line belongs to.
+    contexts: ContextFinder,
+    /// These captures can decide which finding a line belongs to.
     subjects: HashSet<&'r str>,
-    /// For each kind, whether it is a rule or some rule takes its lines.
-    is_evidence: Vec<bool>,
+    /// A finding can quote a line of these kinds: the rules, and the events that some rule takes.
+    quotable_kinds: HashSet<Kind>,
 }
 
 /// What the rules make of a record.
-pub(super) struct Reading<'r> {
-    /// At most one for each kind: that of its first wording that fits.
-    pub matches: Vec<Match<'r>>,
-    pub context: Fields<'r>,
-    /// Whether it holds for any record of the same shape in which the same strings were found.
-    pub fits_the_shape: bool,
-}
-
-impl Reading<'_> {
-    pub(super) fn captures_any_of(&self, span: &Range<usize>) -> bool {
-        self.context.overlaps(span) || self.matches.iter().any(|found| found.fields.overlaps(span))
-    }
+#[derive(Default)]
+pub(super) struct Matches<'r> {
+    /// Each kind has at most one match, which is that of its first wording that fits.
+    pub by_kind: Vec<Match<'r>>,
+    pub context: CaptureSpans<'r>,
+    /// A record of the same shape could match differently, if it has other digits from this byte on.
+    pub first_telling_byte: Option<usize>,
 }
 
 pub(super) struct Match<'r> {
     pub kind: Kind,
     pub wording: u16,
-    /// Where in the record the wording's string is.
-    pub at: usize,
-    pub fields: Fields<'r>,
+    /// The wording's string starts at this byte of the record.
+    pub offset: usize,
+    pub captures: CaptureSpans<'r>,
+}
+
+impl Matches<'_> {
+    /// Whether the matches or their captures could be others if the record had other digits in this span.
+    pub(super) fn depend_on_digits_in(&self, span: &Range<usize>) -> bool {
+        self.first_telling_byte.is_some_and(|byte| byte < span.end)
+            || self.context.overlap(span)
+            || self.by_kind.iter().any(|found| found.captures.overlap(span))
+    }
+
+    fn note_telling_bytes(&mut self, wording: &Wording, text: &[u8]) {
+        let regexes = wording.pattern.iter().chain(&wording.unless);
+        let bytes = regexes.filter_map(|regex| regex.first_telling_byte(text));
+        self.first_telling_byte = bytes.chain(self.first_telling_byte).min();
+    }
 }
 
 impl<'r> Matcher<'r> {
     pub(crate) fn new(rules: &'r RuleSet) -> Self {
-        let mut by_literal: IndexMap<&str, Vec<(Kind, u16)>> = IndexMap::new();
+        let mut by_string: IndexMap<&str, Vec<(Kind, u16)>> = IndexMap::new();
         for kind in rules.kinds() {
             for (index, wording) in (0..=u16::MAX).zip(rules.wordings(kind)) {
-                wording.contains.iter().for_each(|literal| by_literal.entry(literal).or_default().push((kind, index)));
+                for string in wording.contains.iter() {
+                    by_string.entry(string).or_default().push((kind, index));
+                }
             }
         }
-        let (literals, wordings): (Vec<_>, Vec<_>) = by_literal.into_iter().unzip();
-        let (context_literals, contexts): (Vec<_>, Vec<_>) = (rules.contexts.iter().enumerate())
-            .flat_map(|(index, context)| context.contains.iter().map(move |literal| (literal, index)))
-            .unzip();
-        let who = [name::WRITER, name::MYID, name::CLIENT, name::BROKER, name::OLD_ISR, name::NEW_ISR, name::SESSION];
-        let per = rules.rules.iter().flat_map(|rule| rule.per.iter().map(String::as_str));
-        let taken = rules.rules.iter().flat_map(|rule| &rule.wordings).flat_map(|wording| wording.event.iter());
-        let taken: HashSet<Kind> = taken.filter_map(|id| rules.kind(id)).collect();
-        Self {
-            rules,
-            is_evidence: rules.kinds().map(|kind| rules.rule(kind).is_some() || taken.contains(&kind)).collect(),
-            prefilter: Prefilter::new(&literals),
-            wordings,
-            contexts_tell_digits_apart: (context_literals.iter())
-                .any(|literal| shape::literal_tells_digits_apart(literal.as_bytes())),
-            context_finder: AhoCorasick::builder()
-                .kind(Some(AhoCorasickKind::ContiguousNFA))
-                .build(context_literals)
-                .ok(),
-            contexts,
-            subjects: who.into_iter().chain([name::DURATION_MS, name::TEMPLATE]).chain(per).collect(),
+        let (strings, wordings): (Vec<_>, Vec<_>) = by_string.into_iter().unzip();
+
+        let mut subjects = HashSet::from_iter(ALWAYS_SUBJECTS);
+        let mut quotable_kinds = HashSet::default();
+        for (kind, rule) in rules.kinds().zip(&rules.rules) {
+            subjects.extend(rule.per.iter().map(String::as_str));
+            quotable_kinds.insert(kind);
+            for wording in &rule.wordings {
+                quotable_kinds.extend(wording.event.iter().filter_map(|id| rules.kind(id)));
+            }
         }
+        let (prefilter, contexts) = (Prefilter::new(&strings), ContextFinder::new(&rules.contexts));
+        Self { rules, prefilter, wordings, contexts, subjects, quotable_kinds }
     }
 
-    /// The context is left empty if nothing matches, unless it `is_wanted`.
-    pub(super) fn read(&self, record: &Record, hits: &[Hit], is_wanted: bool) -> Reading<'r> {
-        let mut candidates: Vec<_> = (hits.iter())
-            .flat_map(|hit| self.wordings[hit.literal].iter().map(|&(kind, wording)| (kind, wording, hit.at)))
-            .collect();
+    /// The contexts are tried only on a record that matches, unless the caller `wants_context` anyway.
+    pub(super) fn apply(&self, record: &Record, hits: &[Hit], wants_context: bool) -> Matches<'r> {
+        let mut matches = Matches::default();
+        if self.contexts.tell_digits_apart {
+            matches.first_telling_byte = Some(0);
+        }
+        for (kind, index, hit_at) in self.candidates(hits) {
+            if matches.by_kind.last().is_some_and(|earlier| earlier.kind == kind) {
+                continue;
+            }
+            let wording = &self.rules.wordings(kind)[usize::from(index)];
+            matches.note_telling_bytes(wording, record.text);
+            let mut captures = CaptureSpans::default();
+            if captures.apply(wording, record.text) {
+                matches.by_kind.push(Match { kind, wording: index, offset: hit_at - record.start, captures });
+            }
+        }
+        if wants_context || !matches.by_kind.is_empty() {
+            for index in self.contexts.find(record.first_line()) {
+                let context = &self.rules.contexts[index];
+                matches.note_telling_bytes(context, record.first_line());
+                matches.context.apply(context, record.first_line());
+            }
+        }
+        matches
+    }
+
+    /// The wordings whose strings were hit, in the order of the rule files, each with its first hit.
+    fn candidates(&self, hits: &[Hit]) -> Vec<(Kind, u16, usize)> {
+        let mut candidates = Vec::new();
+        for hit in hits {
+            candidates.extend(self.wordings[hit.literal].iter().map(|&(kind, wording)| (kind, wording, hit.at)));
+        }
         candidates.sort_unstable();
         candidates.dedup_by_key(|&mut (kind, wording, _)| (kind, wording));
-
-        let mut fits_the_shape = !self.contexts_tell_digits_apart;
-        let mut apply = |fields: &mut Fields<'r>, wording: &'r Wording, text| {
-            fits_the_shape &= !wording.pattern.iter().chain(&wording.unless).any(|regex| regex.tells_digits_apart());
-            fields.apply(wording, text)
-        };
-        let mut matches: Vec<Match> = Vec::new();
-        for (kind, wording, at) in candidates {
-            let mut fields = Fields::default();
-            if matches.last().is_none_or(|earlier| earlier.kind != kind)
-                && apply(&mut fields, &self.rules.wordings(kind)[usize::from(wording)], record.text)
-            {
-                matches.push(Match { kind, wording, at: at - record.start, fields });
-            }
-        }
-        let mut context = Fields::default();
-        if is_wanted || !matches.is_empty() {
-            for index in self.contexts_in(record.first_line()) {
-                apply(&mut context, &self.rules.contexts[index], record.first_line());
-            }
-        }
-        Reading { matches, context, fits_the_shape }
-    }
-
-    fn contexts_in(&self, line: &[u8]) -> Vec<usize> {
-        let (start, rest) = line.split_at(line.len().min(CONTEXT_REACH));
-        let ends = if rest.len() > CONTEXT_REACH { [start, &rest[rest.len() - CONTEXT_REACH..]] } else { [line, &[]] };
-        let found = self.context_finder.iter().flat_map(|finder| ends.map(|end| finder.find_overlapping_iter(end)));
-        let mut contexts: Vec<usize> = found.flatten().map(|hit| self.contexts[hit.pattern()]).collect();
-        contexts.sort_unstable();
-        contexts.dedup();
-        contexts
+        candidates
     }
 
     pub(super) fn is_dump(&self, kind: Kind) -> bool {
@@ -146,13 +157,48 @@ impl<'r> Matcher<'r> {
         }
     }
 
-    pub(super) fn may_be_evidence(&self, kind: Kind) -> bool {
-        self.is_evidence.get(kind.index()) == Some(&true)
+    pub(super) fn is_quotable(&self, kind: Kind) -> bool {
+        self.quotable_kinds.contains(&kind)
     }
 
-    /// Equal for lines that could not be in different findings of a rule, were they close in time.
+    /// The hash is equal for lines that could not be in different findings of a rule, were they close in time.
     pub(super) fn subject_hash(&self, captures: Captures) -> u64 {
         let subjects = captures.iter().filter(|(name, _)| self.subjects.contains(name));
-        subjects.fold(0, |hash, (_, value)| xxhash_rust::xxh3::xxh3_64_with_seed(value.as_bytes(), hash))
+        subjects.fold(0, |hash, (_, value)| xxh3_64_with_seed(value.as_bytes(), hash))
+    }
+}
+
+/// Finds the contexts whose strings a line holds.
+struct ContextFinder {
+    automaton: Option<AhoCorasick>,
+    /// For each of the automaton's strings, this is the position of its context.
+    owners: Vec<usize>,
+    tell_digits_apart: bool,
+}
+
+impl ContextFinder {
+    fn new(contexts: &[Wording]) -> Self {
+        let (mut strings, mut owners) = (Vec::new(), Vec::new());
+        for (position, context) in contexts.iter().enumerate() {
+            strings.extend(context.contains.iter());
+            owners.resize(strings.len(), position);
+        }
+        let tell_digits_apart = strings.iter().any(|string| shape::literal_tells_digits_apart(string.as_bytes()));
+        let automaton = AhoCorasick::builder().kind(Some(AhoCorasickKind::ContiguousNFA)).build(strings).ok();
+        Self { automaton, owners, tell_digits_apart }
+    }
+
+    /// Returns their positions, in order.
+    fn find(&self, line: &[u8]) -> Vec<usize> {
+        let Some(automaton) = &self.automaton else { return Vec::new() };
+        let is_huge = line.len() > 2 * CONTEXT_REACH;
+        let ends = if is_huge { [&line[..CONTEXT_REACH], &line[line.len() - CONTEXT_REACH..]] } else { [line, &[]] };
+        let mut contexts = Vec::new();
+        for end in ends {
+            contexts.extend(automaton.find_overlapping_iter(end).map(|hit| self.owners[hit.pattern()]));
+        }
+        contexts.sort_unstable();
+        contexts.dedup();
+        contexts
     }
 }

@@ -1,77 +1,105 @@
-//! The text of a line that may become evidence.
+//! The text of the lines that may become evidence.
+//!
+//! A quoted line is often the same as an earlier one but for its stamp. So a quote keeps only the line's first digits,
+//! as one number, and shares the rest, its skeleton, with the others. `docs/performance.md` says how much memory that
+//! saves. Nothing outside this file sees the two parts.
 
 use foldhash::HashMap;
+use index_vec::IndexVec;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::memo::MOST_REMEMBERED;
-
-/// As many as fit a `u64`. They are mostly the stamp, apart from which a line is often the same as an earlier one.
+/// A `u64` holds this many decimal digits, which is two more than Kafka's stamp has.
 const OWN_DIGITS: usize = 19;
+/// The search for an equal skeleton starts afresh at this size, which bounds its memory.
+const MOST_REMEMBERED: usize = 1 << 16;
 
+index_vec::define_index_type! {
+    pub(crate) struct QuoteId = u32;
+    DISABLE_MAX_INDEX_CHECK = true;
+}
+
+index_vec::define_index_type! {
+    struct SkeletonId = u32;
+    DISABLE_MAX_INDEX_CHECK = true;
+}
+
+/// A line of a file, whose text the [`QuoteTexts`] that made it can give back.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(crate) struct Quote {
-    /// In the file.
-    pub line: u32,
-    /// Indexes a table of blanks: texts with zeros for their first digits.
-    pub blank: u32,
+    pub file_line: u32,
+    skeleton: SkeletonId,
     digits: u64,
 }
 
-impl Quote {
-    /// With its blank.
-    pub(crate) fn new(line: u32, text: &str) -> (Self, Box<str>) {
-        let mut blank = Vec::new();
-        let digits = take_digits(text, &mut blank);
-        (Self { line, blank: 0, digits }, String::from_utf8_lossy(&blank).into())
+/// Of a source's quotes with one key, only the first is used.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) struct KeyedQuote {
+    pub key: u64,
+    pub quote: Quote,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct QuoteTexts {
+    /// Each is a line with zeros in place of its first digits.
+    skeletons: IndexVec<SkeletonId, Box<str>>,
+    #[serde(skip)]
+    by_hash: HashMap<u64, SkeletonId>,
+    /// This buffer saves an allocation for each quote.
+    #[serde(skip)]
+    skeleton: Vec<u8>,
+}
+
+impl QuoteTexts {
+    pub(crate) fn quote(&mut self, file_line: u32, text: &str) -> Quote {
+        if self.by_hash.len() >= MOST_REMEMBERED {
+            self.by_hash.clear();
+        }
+        text.as_bytes().clone_into(&mut self.skeleton);
+        let (mut digits, mut place_value) = (0, 1);
+        for byte in own_digits(&mut self.skeleton) {
+            digits += place_value * u64::from(*byte - b'0');
+            place_value *= 10;
+            *byte = b'0';
+        }
+        let skeleton = *(self.by_hash.entry(xxh3_64(&self.skeleton)))
+            .or_insert_with(|| self.skeletons.push(String::from_utf8_lossy(&self.skeleton).into()));
+        Quote { file_line, skeleton, digits }
     }
 
-    pub(crate) fn text(self, blanks: &[Box<str>]) -> String {
-        let mut text = blanks[self.blank as usize].as_bytes().to_vec();
-        let mut digits = self.digits;
+    pub(crate) fn text(&self, quote: Quote) -> String {
+        let mut text = self.skeletons[quote.skeleton].as_bytes().to_vec();
+        let mut digits = quote.digits;
         for byte in own_digits(&mut text) {
             *byte = b'0' + (digits % 10) as u8;
             digits /= 10;
         }
         String::from_utf8(text).unwrap_or_default()
     }
+
+    pub(super) fn holds(&self, quote: Quote) -> bool {
+        quote.skeleton < self.skeletons.len()
+    }
+
+    /// Takes in another's texts, and returns what turns a quote of that one into a quote of this one.
+    pub(crate) fn append(&mut self, other: Self) -> Relocation {
+        let relocation = Relocation(self.skeletons.len());
+        self.skeletons.extend(other.skeletons);
+        relocation
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Relocation(usize);
+
+impl Relocation {
+    pub(crate) fn apply(self, quote: Quote) -> Quote {
+        Quote { skeleton: quote.skeleton + self.0, ..quote }
+    }
 }
 
 fn own_digits(text: &mut [u8]) -> impl Iterator<Item = &mut u8> {
     text.iter_mut().filter(|byte| byte.is_ascii_digit()).take(OWN_DIGITS)
-}
-
-/// The first digit becomes the lowest.
-fn take_digits(text: &str, blank: &mut Vec<u8>) -> u64 {
-    text.as_bytes().clone_into(blank);
-    let (mut digits, mut place) = (0, 1);
-    for byte in own_digits(blank) {
-        digits += place * u64::from(std::mem::replace(byte, b'0') - b'0');
-        place *= 10;
-    }
-    digits
-}
-
-/// Makes quotes that share their blanks.
-#[derive(Default)]
-pub(super) struct Quoter {
-    pub blanks: Vec<Box<str>>,
-    by_hash: HashMap<u64, u32>,
-    draft: Vec<u8>,
-}
-
-impl Quoter {
-    pub(super) fn quote(&mut self, line: u32, text: &str) -> Quote {
-        if self.by_hash.len() >= MOST_REMEMBERED {
-            self.by_hash.clear();
-        }
-        let digits = take_digits(text, &mut self.draft);
-        let blank = *self.by_hash.entry(xxh3_64(&self.draft)).or_insert_with(|| {
-            self.blanks.push(String::from_utf8_lossy(&self.draft).into());
-            self.blanks.len() as u32 - 1
-        });
-        Quote { line, blank, digits }
-    }
 }
 
 #[cfg(test)]
@@ -83,9 +111,11 @@ mod tests {
     proptest! {
         #[test]
         fn every_text_comes_back(texts in prop::collection::vec("[0-9aé :]{0,40}|9{25}", 1..8)) {
-            let mut quoter = Quoter::default();
-            let quotes: Vec<_> = texts.iter().map(|text| quoter.quote(1, text)).collect();
-            prop_assert_eq!(quotes.iter().map(|quote| quote.text(&quoter.blanks)).collect::<Vec<_>>(), texts);
+            let (mut own, mut all) = (QuoteTexts::default(), QuoteTexts::default());
+            let quotes: Vec<_> = texts.iter().map(|text| own.quote(1, text)).collect();
+            all.quote(1, "another thread's");
+            let relocation = all.append(own);
+            prop_assert_eq!(quotes.iter().map(|&quote| all.text(relocation.apply(quote))).collect::<Vec<_>>(), texts);
         }
     }
 }

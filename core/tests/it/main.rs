@@ -5,11 +5,13 @@
 mod compose;
 mod first_screen;
 mod inputs;
+mod layers;
 mod lines;
 mod links;
 mod pictures;
 mod released_api;
 mod rule_files;
+mod rule_guards;
 mod rule_library;
 mod rule_reference;
 mod samples;

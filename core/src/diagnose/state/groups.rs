@@ -3,63 +3,79 @@
 use foldhash::fast::RandomState;
 use indexmap::IndexMap;
 
-use super::Stretch;
+use super::interval::Interval;
 use crate::cluster::{Cluster, Role, Signal};
-use crate::diagnose::lines::tagged_lines;
+use crate::diagnose::signals;
 use crate::name;
 use crate::time::{HOUR, Millis};
 
-/// A round ends within `max.poll.interval.ms`. One that seems to last longer had its end in a file that is missing.
-const LONGEST_ROUND: Millis = HOUR;
+/// A rebalance ends within `max.poll.interval.ms`. One that seems to last longer had its end in a file that is missing.
+const LONGEST_REBALANCE: Millis = HOUR;
 
-pub(in crate::diagnose) struct Group<'c> {
+pub(crate) struct Group<'c> {
     pub name: &'c str,
-    /// In time order.
+    /// They are in time order.
     pub rebalances: Vec<Rebalance<'c>>,
 }
 
-pub(in crate::diagnose) struct Rebalance<'c> {
-    pub time: Stretch<'c>,
+pub(crate) struct Rebalance<'c> {
+    pub interval: Interval<'c>,
     pub reason: Option<&'c str>,
     pub settled_by: Option<&'c Signal>,
     pub generation: Option<u64>,
 }
 
-pub(super) fn replay<'c>(cluster: &'c Cluster) -> Vec<Group<'c>> {
-    let mut by_group: IndexMap<&str, Vec<(&Signal, bool)>, RandomState> = IndexMap::default();
-    for (line, settles) in tagged_lines(cluster, [(name::GROUP_REBALANCING, false), (name::GROUP_SETTLED, true)]) {
-        if let Some(group) = cluster.captures(line).get(name::GROUP) {
-            by_group.entry(group).or_default().push((line, settles));
-        }
-    }
-    let is_coordinators = |line: &Signal| cluster.nodes.role(line.writer) == Role::Broker;
-    let group = |(name, mut lines): (&'c str, Vec<(&'c Signal, bool)>)| {
-        // Members hear of a round late, each at its own time, so they count only without the coordinator's log.
-        if lines.iter().any(|(line, _)| is_coordinators(line)) {
-            lines.retain(|(line, _)| is_coordinators(line));
-        }
-        Group { name, rebalances: rounds(cluster, &lines) }
-    };
-    by_group.into_iter().map(group).collect()
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Change {
+    Rebalancing,
+    Settled,
 }
 
-fn rounds<'c>(cluster: &'c Cluster, lines: &[(&'c Signal, bool)]) -> Vec<Rebalance<'c>> {
-    let mut rounds: Vec<Rebalance> = Vec::new();
-    for &(line, settles) in lines {
-        let captures = cluster.captures(line);
-        let generation = captures.get(name::GENERATION).and_then(|number| number.parse().ok()).filter(|_| settles);
-        let is_open = |round: &Rebalance| round.settled_by.is_none() && line.time - round.time.start <= LONGEST_ROUND;
-        match rounds.last() {
-            Some(last) if is_open(last) => {}
-            // Another member's word of the same outcome.
-            Some(last) if settles && last.generation == generation && last.settled_by.is_some() => continue,
-            _ => rounds.push(Rebalance { time: Stretch::from(line), reason: None, settled_by: None, generation: None }),
-        }
-        let Some(round) = rounds.last_mut() else { continue };
-        round.reason = round.reason.or(captures.get(name::REASON));
-        if settles {
-            (round.time.end, round.settled_by, round.generation) = (Some(line.time), Some(line), generation);
+pub(super) fn replay<'c>(cluster: &'c Cluster) -> Vec<Group<'c>> {
+    let events = [(name::GROUP_REBALANCING, Change::Rebalancing), (name::GROUP_SETTLED, Change::Settled)];
+    let mut by_group: IndexMap<&str, Vec<(&Signal, Change)>, RandomState> = IndexMap::default();
+    for (signal, change) in signals::labelled(cluster, events) {
+        if let Some(group) = cluster.captures(signal).get(name::GROUP) {
+            by_group.entry(group).or_default().push((signal, change));
         }
     }
-    rounds
+    let mut groups = Vec::new();
+    for (name, mut changes) in by_group {
+        // Members hear of a rebalance late, each at its own time, so they count only without the coordinator's log.
+        if changes.iter().any(|(signal, _)| is_by_coordinator(cluster, signal)) {
+            changes.retain(|(signal, _)| is_by_coordinator(cluster, signal));
+        }
+        groups.push(Group { name, rebalances: rebalances(cluster, &changes) });
+    }
+    groups
+}
+
+fn is_by_coordinator(cluster: &Cluster, signal: &Signal) -> bool {
+    cluster.nodes.role(signal.writer()) == Role::Broker
+}
+
+fn rebalances<'c>(cluster: &'c Cluster, changes: &[(&'c Signal, Change)]) -> Vec<Rebalance<'c>> {
+    let mut rebalances: Vec<Rebalance> = Vec::new();
+    for &(signal, change) in changes {
+        let captures = cluster.captures(signal);
+        let generation = captures.get(name::GENERATION).and_then(|number| number.parse().ok());
+        match rebalances.last() {
+            Some(last) if last.settled_by.is_none() && signal.time - last.interval.start <= LONGEST_REBALANCE => {}
+            // Another member reports the same outcome.
+            Some(last) if last.settled_by.is_some() && change == Change::Settled && last.generation == generation => {
+                continue;
+            }
+            _ => {
+                let interval = Interval::opened_by(signal);
+                rebalances.push(Rebalance { interval, reason: None, settled_by: None, generation: None });
+            }
+        }
+        let Some(current) = rebalances.last_mut() else { continue };
+        current.reason = current.reason.or(captures.get(name::REASON));
+        if change == Change::Settled {
+            (current.interval.end, current.settled_by, current.generation) =
+                (Some(signal.time), Some(signal), generation);
+        }
+    }
+    rebalances
 }

@@ -3,36 +3,50 @@
 use foldhash::HashMap;
 
 use crate::cluster::{Cluster, NodeId, Signal};
-use crate::diagnose::lines::lines_named;
+use crate::diagnose::signals;
 use crate::name;
 use crate::time::{MINUTE, Millis};
 
 /// A replica truncates at its first fetch, so an end of its log that is older than this says nothing of it.
 const END_HOLDS_FOR: Millis = MINUTE;
 
-pub(in crate::diagnose) struct Truncation<'c> {
-    pub line: &'c Signal,
+pub(crate) struct Truncation<'c> {
+    pub signal: &'c Signal,
     pub partition: &'c str,
-    /// At least this many.
+    /// At least this many offsets were cut off, and that is more than none.
     pub offsets: u64,
 }
 
-/// In time order.
+/// They come in time order.
 pub(super) fn find<'c>(cluster: &'c Cluster) -> Vec<Truncation<'c>> {
-    let number = |line: &Signal, name| cluster.captures(line).get(name)?.parse::<u64>().ok();
-    let mut stated = lines_named(cluster, name::PARTITION_STATE).peekable();
-    let mut ends: HashMap<(NodeId, Option<&str>), &Signal> = HashMap::default();
-    let truncation = |line: &'c Signal| {
-        while let Some(earlier) = stated.next_if(|earlier| earlier.time <= line.time) {
-            if line.time - earlier.time <= END_HOLDS_FOR && number(earlier, name::LOG_END).is_some() {
-                ends.insert((earlier.writer, cluster.captures(earlier).get(name::PARTITION)), earlier);
+    let mut partition_states = signals::named(cluster, name::PARTITION_STATE).peekable();
+    // For each replica, this has when it last stated the end of its log, and that end.
+    let mut log_ends: HashMap<(NodeId, &str), (Millis, u64)> = HashMap::default();
+    let mut truncations = Vec::new();
+    for signal in signals::named(cluster, name::LOG_TRUNCATED) {
+        while let Some(earlier) = partition_states.next_if(|earlier| earlier.time <= signal.time) {
+            if signal.time - earlier.time <= END_HOLDS_FOR
+                && let Some(log_end) = number(cluster, earlier, name::LOG_END)
+                && let Some(partition) = cluster.captures(earlier).get(name::PARTITION)
+            {
+                log_ends.insert((earlier.writer(), partition), (earlier.time, log_end));
             }
         }
-        let partition = cluster.captures(line).get(name::PARTITION)?;
-        let earlier = ends.get(&(line.writer, Some(partition))).filter(|end| line.time - end.time <= END_HOLDS_FOR);
-        let end = earlier.and_then(|earlier| number(earlier, name::LOG_END)).max(number(line, name::LOG_END))?;
-        let offsets = end.checked_sub(number(line, name::OFFSET)?).filter(|&offsets| offsets > 0)?;
-        Some(Truncation { line, partition, offsets })
-    };
-    lines_named(cluster, name::LOG_TRUNCATED).filter_map(truncation).collect()
+        let Some(partition) = cluster.captures(signal).get(name::PARTITION) else { continue };
+        let earlier_end = match log_ends.get(&(signal.writer(), partition)) {
+            Some(&(time, log_end)) if signal.time - time <= END_HOLDS_FOR => Some(log_end),
+            _ => None,
+        };
+        if let Some(log_end) = earlier_end.max(number(cluster, signal, name::LOG_END))
+            && let Some(offset) = number(cluster, signal, name::OFFSET)
+            && offset < log_end
+        {
+            truncations.push(Truncation { signal, partition, offsets: log_end - offset });
+        }
+    }
+    truncations
+}
+
+fn number(cluster: &Cluster, signal: &Signal, capture: &str) -> Option<u64> {
+    cluster.captures(signal).get(capture)?.parse().ok()
 }

@@ -3,7 +3,7 @@
 use std::cell::Cell;
 use std::io::{self, Read};
 
-use crate::input::Limits;
+use crate::Limits;
 use crate::record::count_lines;
 
 /// A short log of one repeated error can compress as well as a bomb does, and this much takes seconds.

@@ -7,8 +7,9 @@ use bzip2::bufread::MultiBzDecoder;
 use super::inflate::Inflate;
 use super::xz::Xz;
 use super::zstd::Zstd;
-use crate::input::limits::size_in_words;
-use crate::input::{Buffered, Limits};
+use crate::Limits;
+use crate::input::Buffered;
+use crate::words::size_in_words;
 
 #[derive(Clone, Copy)]
 pub(super) enum Codec {

@@ -16,7 +16,8 @@ use foldhash::HashMap;
 
 use self::budget::Budget;
 use self::codec::Codec;
-use super::{Buffered, Input, Limits, Opened, Problem};
+use super::{Buffered, Input, Opened, Problem};
+use crate::Limits;
 
 /// Stands between an archive's path and an entry's.
 pub(super) const SEPARATOR: &str = "!/";

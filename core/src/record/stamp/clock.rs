@@ -70,7 +70,7 @@ const MARKERS: &[(&[u8], &[u8])] = &[
 ];
 
 /// `06:07:08,090`. Nearly every line has one, so it is read by position.
-#[inline]
+#[inline(always)]
 pub(super) fn time_of_day(text: &[u8]) -> Parsed<'_, Millis> {
     let whole = || {
         let &[h0, h1, b':', m0, m1, b':', s0, s1, ..] = text else { return None };

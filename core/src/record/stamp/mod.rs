@@ -107,12 +107,16 @@ pub(crate) fn epoch(text: &[u8]) -> Option<(Stamp, usize)> {
 }
 
 /// `2024-03-05 06:07:08,090` and its relatives. Nearly every line has one, so its fixed part is read by position.
-#[inline]
+#[inline(always)]
 pub(crate) fn iso(text: &[u8]) -> Option<(Stamp, usize)> {
     let &[y0, y1, y2, y3, b'-'..=b'/', m0, m1, b'-'..=b'/', d0, d1, b' ' | b'T' | b'_', ..] = text else { return None };
     let year = i16::from(pair(y0, y1)?) * 100 + i16::from(pair(y2, y3)?);
     let date = midnight(year, pair(m0, m1)?, pair(d0, d1)?)?;
     let (rest, time) = time_of_day(&text[11..]).ok()?;
+    // Kafka's own stamps end here.
+    if rest.starts_with(b"]") {
+        return Some((Stamp::without_zone(date + time), text.len() - rest.len()));
+    }
     let (rest, time) = with_marker(rest, time);
     let (rest, offset) = opt(zone).parse(rest).ok()?;
     Some((Stamp::new(date + time, offset), text.len() - rest.len()))

@@ -1,6 +1,7 @@
 use super::field;
 use crate::record::Head;
-use crate::time::{DateForm, Stamp, civil, offset_in_words};
+use crate::time::{DateForm, Stamp, civil};
+use crate::words::offset_in_words;
 
 fn in_words(stamp: Stamp) -> String {
     format!("{}{}", civil(stamp.wall), stamp.offset.map(offset_in_words).unwrap_or_default())

@@ -6,7 +6,7 @@ use super::axis::{Axis, Scale};
 use super::canvas::{Anchor, Canvas, Swatch};
 use super::{Picture, View};
 use crate::report::{Gc, Pause, Report};
-use crate::time::span_in_words;
+use crate::words::span_in_words;
 
 const PAUSES: (f64, f64) = (20.0, 120.0);
 const HEAP: (f64, f64) = (148.0, 218.0);

@@ -8,7 +8,7 @@ use super::axis::Axis;
 use super::canvas::{Anchor, Canvas, Swatch, width_of};
 use super::lanes::Lanes;
 use crate::report::{Filter, Report, Severity, State};
-use crate::time::span_in_words;
+use crate::words::span_in_words;
 
 /// From one x to another.
 type Stretch = (f64, f64);

@@ -1,13 +1,13 @@
 //! What follows the first incident: the others, what no rule explains, and what was read.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use indexmap::IndexMap;
 
 use super::words::{self, count, not_shown, number, period, severity_style, some_of, status};
 use super::{Page, Writer};
 use crate::report::{Confidence, Incident};
-use crate::time::span_in_words;
+use crate::words::span_in_words;
 
 const BRIEF_INCIDENTS: usize = 4;
 const BRIEF_UNEXPLAINED: usize = 2;
@@ -111,20 +111,17 @@ impl Writer<'_> {
 
     /// Each zone that stamps were taken to be in without saying so, with its most usual reason.
     fn inferred_zones(&self) -> Option<String> {
-        let inferred = self.report.sources.iter().filter_map(|source| source.zone.as_deref());
-        let mut inferred: Vec<_> = inferred.filter(|basis| !basis.ends_with("in its stamps")).collect();
-        inferred.sort_unstable();
-        let zone_of = |basis: &str| basis.split(',').next().map(str::to_owned);
-        let zones = inferred.chunk_by(|a, b| zone_of(a) == zone_of(b));
-        let usual = zones.filter_map(|bases| Some(bases.chunk_by(|a, b| a == b).max_by_key(|same| same.len())?[0]));
-        match usual.collect::<Vec<_>>().as_slice() {
-            [] => None,
-            [only] => Some(format!("Zone: {only}.")),
-            all => Some(format!(
-                "Zones: {}; --all says why.",
-                some_of(&all.iter().copied().filter_map(zone_of).collect::<Vec<_>>(), 6)
-            )),
+        let mut by_zone: BTreeMap<&str, BTreeMap<&str, usize>> = BTreeMap::new();
+        for source in &self.report.sources {
+            if let (Some(zone), Some(with_reason)) = (&source.unstated_zone, &source.zone) {
+                *by_zone.entry(zone).or_default().entry(with_reason).or_default() += 1;
+            }
         }
+        if by_zone.len() > 1 {
+            return Some(format!("Zones: {}; --all says why.", some_of(&Vec::from_iter(by_zone.keys()), 6)));
+        }
+        let (usual, _) = by_zone.values().next()?.iter().max_by_key(|&(_, sources)| sources)?;
+        Some(format!("Zone: {usual}."))
     }
 
     fn assumptions(&self) -> Option<String> {

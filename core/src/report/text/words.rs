@@ -3,7 +3,7 @@
 use anstyle::{AnsiColor, Style};
 
 use crate::report::{Report, Severity, SourceKind, Status, Time, Unexplained};
-use crate::time::span_in_words;
+use crate::words::span_in_words;
 pub(crate) use crate::words::{count, number, some_of};
 
 /// `2019-04-03 05:00:35 to 05:02:35`.

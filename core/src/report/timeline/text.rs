@@ -5,7 +5,8 @@ use textwrap::core::display_width;
 use super::{Event, Timeline};
 use crate::report::text::words::{Folder, count, length, number, severity_style};
 use crate::report::{Page, Severity, TextStyle};
-use crate::time::{MINUTE, Millis, span_in_words};
+use crate::time::{MINUTE, Millis};
+use crate::words::span_in_words;
 
 const SILENCE: Millis = 5 * MINUTE;
 const WIDEST_GAP: usize = 200;

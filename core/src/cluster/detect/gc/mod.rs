@@ -1,0 +1,31 @@
+//! The detector for GC logs. `owner` ties each log to a process, `jvm` reads that one's pauses, and `events` finds
+//! those that matter.
+
+mod events;
+mod jvm;
+mod owner;
+
+use rayon::prelude::*;
+
+pub(crate) use self::jvm::Jvm;
+pub(crate) use self::owner::GcOwnerBasis;
+use super::detection::{Context, Detection};
+use crate::cluster::logs::BySource;
+use crate::cluster::who::Writers;
+use crate::scan::SampleLine;
+
+/// Also returns a summary of each JVM, which lists every pause if it `is_detailed`.
+pub(in crate::cluster) fn detect<'a>(
+    samples: &'a BySource<SampleLine>,
+    context: &Context,
+    writers: &mut Writers,
+    is_detailed: bool,
+) -> (Vec<Jvm>, Vec<Detection<'a>>) {
+    let (jvms, detections): (Vec<_>, Vec<_>) = (owner::gc_logs_by_node(samples, context, writers).into_par_iter())
+        .map(|(node, gc_logs)| {
+            let pauses = jvm::pauses(samples, context.clock, &gc_logs);
+            (Jvm::new(node, gc_logs, &pauses, is_detailed), events::find(node, &pauses))
+        })
+        .unzip();
+    (jvms, detections.into_iter().flatten().collect())
+}

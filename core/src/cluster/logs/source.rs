@@ -1,0 +1,44 @@
+//! One log: a file, or one stream of a file that holds several.
+
+use std::sync::Arc;
+
+use crate::input::StreamName;
+use crate::record::Level;
+
+index_vec::define_index_type! {
+    pub(crate) struct SourceId = u32;
+}
+
+#[derive(Default)]
+pub(crate) struct Source {
+    pub path: Arc<str>,
+    /// This numbers its file among several that have the same path.
+    pub namesake: Option<usize>,
+    pub stream: StreamName,
+    pub records: u64,
+    pub levels: [u64; Level::NAMES.len()],
+    /// A rule, an event or a context knows some of its records, even if those are copies.
+    pub is_recognised: bool,
+    /// Some of its lines are about garbage collections.
+    pub has_gc: bool,
+    /// Pairs a line's number in the stream with that in the file, where they differ. It is sorted.
+    pub(super) file_lines: Vec<(u32, u32)>,
+}
+
+impl Source {
+    /// A GC log's records have no levels, unlike those of a server or a client.
+    pub(crate) fn has_levels(&self) -> bool {
+        self.levels.iter().any(|&records| records > 0)
+    }
+
+    pub(crate) fn is_in_same_file_as(&self, other: &Self) -> bool {
+        self.path == other.path && self.namesake == other.namesake
+    }
+
+    pub(crate) fn file_line(&self, line: u32) -> u32 {
+        match self.file_lines.binary_search_by_key(&line, |&(in_stream, _)| in_stream) {
+            Ok(position) => self.file_lines[position].1,
+            Err(_) => line,
+        }
+    }
+}

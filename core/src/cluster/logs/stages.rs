@@ -1,0 +1,85 @@
+//! The results of the first two steps, which know sources and stamps but no nodes or zones.
+
+use index_vec::IndexVec;
+
+use super::by_source::BySource;
+use super::catalog::{CapturesId, Catalog};
+use super::source::SourceId;
+use crate::known::Known;
+use crate::scan::{Message, MessageId, RawSignal, Run, SampleLine, StampBounds};
+use crate::time::{PackedStamp, Stamp, StampRange, is_dated};
+
+pub(in crate::cluster) type Messages = IndexVec<MessageId, Message<CapturesId>>;
+
+/// The sources with their stamps as they were written: some lack a year, or have the day and the month in an unknown
+/// order, and a signal can have none.
+pub(in crate::cluster) struct Joined {
+    pub catalog: Catalog,
+    pub messages: Messages,
+    pub bounds: IndexVec<SourceId, StampBounds>,
+    pub signals: BySource<RawSignal<PackedStamp, MessageId>>,
+    pub runs: BySource<Run>,
+    pub samples: BySource<SampleLine>,
+}
+
+/// The sources once every stamp says all that can be known of its date.
+pub(in crate::cluster) struct Dated {
+    pub catalog: Catalog,
+    pub messages: Messages,
+    pub signals: BySource<RawSignal<PackedStamp, MessageId>>,
+    pub times: LocalTimes,
+}
+
+/// When each source has records, by its writer's own clock.
+pub(in crate::cluster) struct LocalTimes {
+    /// A source without stamps has no span.
+    pub spans: IndexVec<SourceId, Option<StampRange>>,
+    pub assumptions: IndexVec<SourceId, Vec<DateAssumption>>,
+    pub runs: BySource<Run>,
+    pub samples: BySource<SampleLine>,
+}
+
+impl LocalTimes {
+    pub(in crate::cluster) fn dated_span(&self, source: SourceId) -> Option<StampRange> {
+        self.spans[source].filter(|span| is_dated(span.first.wall))
+    }
+
+    pub(in crate::cluster) fn dated_runs(&self, source: SourceId) -> impl DoubleEndedIterator<Item = Run> + Clone {
+        self.runs.of(source).copied().filter(|run| is_dated(run.start().wall))
+    }
+
+    /// Changes the stamps of a source's runs and samples.
+    pub(in crate::cluster) fn restamp(&mut self, source: SourceId, change: impl Fn(Stamp) -> Stamp) {
+        self.runs.update(source, |run| run.move_to(change(run.start())));
+        self.samples.update(source, |line| line.stamp = change(line.stamp.into()).into());
+    }
+}
+
+/// Something that a source's stamps left open, and how it was decided.
+#[derive(Clone, Copy)]
+pub(crate) enum DateAssumption {
+    DayOrder {
+        is_day_first: bool,
+        basis: DayOrderBasis,
+    },
+    /// The stamps have no year, so this one was taken from other stamps.
+    Year(i16),
+    /// The stamps have no year, and no others give one.
+    NoYear,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum DayOrderBasis {
+    NearOtherFiles,
+    KeepsDaysTogether,
+    Nothing,
+}
+
+impl DateAssumption {
+    pub(crate) fn known(self) -> Known {
+        match self {
+            Self::DayOrder { basis: DayOrderBasis::Nothing, .. } | Self::NoYear => Known::Assumed,
+            Self::DayOrder { .. } | Self::Year(_) => Known::Inferred,
+        }
+    }
+}

@@ -1,0 +1,66 @@
+//! Bounds how many partitions, groups and other subjects are told apart.
+
+use foldhash::HashSet;
+use index_vec::IndexVec;
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::catalog::{CapturesId, SubjectLimit};
+use super::stages::Joined;
+use crate::captures::{Captures, CapturesBuilder};
+use crate::name;
+
+const SUBJECTS: [&str; 6] = [name::PARTITION, name::TOPIC, name::GROUP, name::CLIENT, name::BROKER, name::WRITER];
+
+/// The first subjects by path and line keep their names. Records that name later ones still count, as if they named
+/// none.
+pub(super) fn apply(mut joined: Joined, most: usize) -> Joined {
+    let captures = &joined.catalog.captures;
+    if captures.iter().len().saturating_mul(SUBJECTS.len()) <= most {
+        return joined;
+    }
+    let mut names = Names { admitted: HashSet::default(), most };
+    let Some(first_over) = captures.iter().position(|set| !set.iter().all(|pair| names.admit(pair))) else {
+        return joined;
+    };
+    joined.catalog.subject_limit = first_use(&joined, CapturesId::new(first_over), most);
+
+    // Two sets can become one, so every set gets a new id.
+    let mut new_ids: IndexVec<CapturesId, CapturesId> = IndexVec::new();
+    for encoded in std::mem::take(&mut joined.catalog.captures).into_encoded() {
+        let mut kept = CapturesBuilder::default();
+        for (name, value) in Captures(&encoded).iter().filter(|&pair| names.admit(pair)) {
+            kept.offer(name, value);
+        }
+        new_ids.push(joined.catalog.captures.store(kept.captures().0.into()));
+    }
+    for message in &mut joined.messages {
+        message.captures = new_ids[message.captures];
+    }
+    joined
+}
+
+struct Names {
+    admitted: HashSet<u64>,
+    most: usize,
+}
+
+impl Names {
+    /// Says whether a capture is kept, which a subject is if it is known or there is still room for it.
+    fn admit(&mut self, (name, value): (&str, &str)) -> bool {
+        if !SUBJECTS.contains(&name) {
+            return true;
+        }
+        let hash = xxh3_64(value.as_bytes());
+        self.admitted.contains(&hash) || (self.admitted.len() < self.most && self.admitted.insert(hash))
+    }
+}
+
+fn first_use(joined: &Joined, captures: CapturesId, most: usize) -> Option<SubjectLimit> {
+    for (id, source) in joined.catalog.sources.iter_enumerated() {
+        if let Some(signal) = joined.signals.of(id).find(|signal| joined.messages[signal.content].captures == captures)
+        {
+            return Some(SubjectLimit { source: id, file_line: source.file_line(signal.line), most });
+        }
+    }
+    None
+}

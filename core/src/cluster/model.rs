@@ -1,0 +1,167 @@
+//! The finished picture of who logged what and when, and the questions that it answers.
+
+use std::ops::Range;
+use std::sync::{Arc, OnceLock};
+
+use index_vec::IndexVec;
+
+use super::by_kind::ByKind;
+use super::columns::{Column, Columns};
+use super::detect::Jvm;
+use super::duplicates;
+use super::logs::{Catalog, SourceId};
+use super::order::{Ordered, TimedSignal};
+use super::settings::Settings;
+use super::signal::Signal;
+use super::when::{Clock, Presence, SourceTime};
+use super::who::{NodeId, Nodes, Origin, Statement, StatementId, Writers};
+use crate::RuleSet;
+use crate::captures::Captures;
+use crate::rule::{About, Kind};
+use crate::time::{Millis, TimeRange, is_dated};
+
+pub(crate) struct Cluster<'r> {
+    pub rules: &'r RuleSet,
+    pub catalog: Catalog,
+    pub nodes: Nodes,
+    pub origins: IndexVec<SourceId, Origin>,
+    pub clock: Clock,
+    pub times: IndexVec<SourceId, SourceTime>,
+    /// They are in order, and a record that several files hold is there once.
+    pub signals: Vec<Signal>,
+    pub settings: Settings,
+    pub jvms: Vec<Jvm>,
+    columns: Columns,
+    by_kind: ByKind,
+    traces: IndexVec<NodeId, NodeTraces>,
+}
+
+/// Where a node shows in the logs.
+#[derive(Default)]
+struct NodeTraces {
+    /// It wrote to these sources, which are sorted.
+    sources: Vec<SourceId>,
+    presence: OnceLock<Presence>,
+    /// This reaches from the first to the last signal that is by it, or about it as a broker.
+    mentioned: Option<TimeRange>,
+}
+
+impl<'r> Cluster<'r> {
+    pub(super) fn new(ordered: Ordered, rules: &'r RuleSet) -> Self {
+        let Ordered { catalog, writers, statements, clock, times, jvms, signals } = duplicates::remove(ordered);
+        let signals = into_signals(signals, statements);
+        debug_assert!(signals.is_sorted(), "searches by time rely on the order");
+        let ((settings, columns), (by_kind, traces)) = rayon::join(
+            || (Settings::new(rules, &catalog, &signals, &writers.nodes), Columns::new(&catalog)),
+            || (ByKind::new(rules.kinds().len(), &signals), traces(&writers, &jvms, &signals)),
+        );
+        let Writers { nodes, origins } = writers;
+        Self { rules, catalog, nodes, origins, clock, times, signals, settings, jvms, columns, by_kind, traces }
+    }
+
+    /// They come in order.
+    pub(crate) fn signals_of(&self, kind: Kind) -> impl Iterator<Item = &Signal> {
+        self.by_kind.find(kind, &self.signals)
+    }
+
+    pub(crate) fn captures(&self, signal: &Signal) -> Captures<'_> {
+        self.catalog.captures.get(signal.captures_id())
+    }
+
+    pub(crate) fn column(&self, name: &str) -> Column<'_> {
+        self.columns.get(&self.catalog, name)
+    }
+
+    /// The node that a signal is about, for a rule or an event that is `about` this.
+    pub(crate) fn subject(&self, signal: &Signal, about: About) -> Option<NodeId> {
+        match about {
+            About::Writer => Some(signal.writer()),
+            About::Broker => signal.broker(),
+            About::Client => signal.client(),
+            About::Cluster => None,
+        }
+    }
+
+    /// The number of a signal's line in its file.
+    pub(crate) fn file_line(&self, signal: &Signal) -> u32 {
+        self.catalog.sources[signal.source()].file_line(signal.line)
+    }
+
+    /// The first and last time in all sources.
+    pub(crate) fn span(&self) -> Option<TimeRange> {
+        joint_span(self.times.iter())
+    }
+
+    /// The first and last time in the sources that a node wrote to.
+    pub(crate) fn span_of_node(&self, node: NodeId) -> Option<TimeRange> {
+        joint_span(self.traces[node].sources.iter().map(|&source| &self.times[source]))
+    }
+
+    pub(crate) fn is_mentioned(&self, node: NodeId, window: Range<Millis>) -> bool {
+        self.traces[node].mentioned.is_some_and(|range| range.first < window.end && range.last >= window.start)
+    }
+
+    /// The sources that a node wrote to.
+    pub(crate) fn sources_of(&self, node: NodeId) -> impl Iterator<Item = SourceId> {
+        self.traces[node].sources.iter().copied()
+    }
+
+    pub(crate) fn has_logs_of(&self, node: NodeId) -> bool {
+        !self.traces[node].sources.is_empty()
+    }
+
+    /// When the sources that a node wrote to have records, if there are any.
+    pub(crate) fn presence(&self, node: NodeId) -> Option<&Presence> {
+        let NodeTraces { sources, presence, .. } = &self.traces[node];
+        match sources[..] {
+            [] => None,
+            [only] => Some(&self.times[only].presence),
+            _ => Some(presence.get_or_init(|| Presence::union(sources.iter().map(|&id| &self.times[id].presence)))),
+        }
+    }
+}
+
+/// A signal has the size of a raw one, so it takes that one's place in memory.
+fn into_signals(raw: Vec<TimedSignal>, statements: IndexVec<StatementId, Statement>) -> Vec<Signal> {
+    let statements: IndexVec<StatementId, _> = statements.into_iter().map(Arc::new).collect();
+    let mut signals: Vec<Signal> = (raw.into_iter())
+        .map(|raw| Signal {
+            time: raw.time,
+            line: raw.line,
+            quote: raw.quote,
+            statement: statements[raw.content].clone(),
+        })
+        .collect();
+    signals.shrink_to_fit();
+    signals
+}
+
+fn traces(writers: &Writers, jvms: &[Jvm], signals: &[Signal]) -> IndexVec<NodeId, NodeTraces> {
+    let mut traces: IndexVec<NodeId, NodeTraces> = writers.nodes.all().map(|_| NodeTraces::default()).collect();
+    for (source, origin) in writers.origins.iter_enumerated() {
+        for writer in origin.writers() {
+            traces[writer].sources.push(source);
+        }
+    }
+    for jvm in jvms {
+        let sources = &mut traces[jvm.node].sources;
+        sources.extend(jvm.sources());
+        sources.sort_unstable();
+        sources.dedup();
+    }
+    for signal in signals {
+        for node in [signal.writer(), signal.broker().unwrap_or(signal.writer())] {
+            traces[node].mentioned.get_or_insert(TimeRange { first: signal.time, last: signal.time }).last =
+                signal.time;
+        }
+    }
+    traces
+}
+
+/// Leaves out the sources without dates if any has them.
+fn joint_span<'a>(times: impl Iterator<Item = &'a SourceTime> + Clone) -> Option<TimeRange> {
+    let spans = times.filter_map(|time| time.span);
+    let last = spans.clone().map(|span| span.last).max()?;
+    let first = spans.map(|span| span.first).filter(|&first| is_dated(first) == is_dated(last)).min();
+    Some(TimeRange { first: first.unwrap_or(last), last })
+}

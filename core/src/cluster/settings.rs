@@ -1,0 +1,132 @@
+//! Each node's settings over time. Its version, mode, client library and address are kept like settings.
+
+use foldhash::HashMap;
+use foldhash::fast::RandomState;
+use index_vec::IndexVec;
+use indexmap::{IndexMap, IndexSet};
+use rayon::prelude::*;
+
+use super::logs::{CapturesId, Catalog};
+use super::signal::Signal;
+use super::who::{NodeId, Nodes, Role};
+use crate::captures::Captures;
+use crate::rule::{Kind, Version};
+use crate::time::Millis;
+use crate::{RuleSet, name};
+
+const KEPT_LIKE_SETTINGS: [&str; 4] = [name::VERSION, name::MODE, name::LIBRARY, name::BOOTSTRAP];
+
+index_vec::define_index_type! {
+    struct SettingValueId = u32;
+}
+
+pub(crate) struct Settings {
+    by_name: IndexMap<Box<str>, History, RandomState>,
+    values: IndexSet<Box<str>, RandomState>,
+    /// This is the newest version that logs every wording that was seen.
+    pub newest_possible_version: Version,
+}
+
+/// The values of one setting. Each list is in time order, and has only the most trusted kind of observation.
+#[derive(Default)]
+struct History {
+    by_node: HashMap<NodeId, Vec<Observation>>,
+    /// These are all nodes of a role together, for the nodes that logged nothing of the setting.
+    by_role: [Vec<Observation>; Role::ALL.len()],
+}
+
+#[derive(Clone, Copy)]
+struct Observation {
+    trust: Trust,
+    time: Millis,
+    value: SettingValueId,
+}
+
+/// A negotiated value overrides the configured one, and a running process the file that it may have read.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Trust {
+    File,
+    Dump,
+    Logged,
+}
+
+impl Settings {
+    /// The signals must be in time order.
+    pub(super) fn new(rules: &RuleSet, catalog: &Catalog, signals: &[Signal], nodes: &Nodes) -> Self {
+        let newest_possible_version = (signals.par_iter().filter_map(|signal| newest_version_that_logs(rules, signal)))
+            .reduce(|| Version::NEWEST, Version::min);
+        let mut settings = Self { by_name: IndexMap::default(), values: IndexSet::default(), newest_possible_version };
+        let stated: IndexVec<CapturesId, _> = catalog.captures.iter().map(|set| settings.intern(rules, set)).collect();
+
+        let mut last_stated: IndexVec<NodeId, Option<CapturesId>> = nodes.all().map(|_| None).collect();
+        for signal in signals {
+            let (captures, writer) = (signal.captures_id(), signal.writer());
+            if stated[captures].is_empty() || last_stated[writer].replace(captures) == Some(captures) {
+                continue;
+            }
+            let trust = trust(rules, signal.kind());
+            for &(position, value) in &stated[captures] {
+                let (history, observation) =
+                    (&mut settings.by_name[position], Observation { trust, time: signal.time, value });
+                observe(history.by_node.entry(writer).or_default(), observation);
+                observe(&mut history.by_role[nodes.role(writer).index()], observation);
+            }
+        }
+        settings
+    }
+
+    /// Returns the settings among some captures, each as its position in `by_name` and its value.
+    fn intern(&mut self, rules: &RuleSet, captures: Captures) -> Vec<(usize, SettingValueId)> {
+        let mut stated = Vec::new();
+        for (name, value) in captures.iter() {
+            if KEPT_LIKE_SETTINGS.contains(&name) || rules.settings.contains_key(name) {
+                let position = (self.by_name.get_index_of(name))
+                    .unwrap_or_else(|| self.by_name.insert_full(name.into(), History::default()).0);
+                let value = self.values.get_index_of(value).unwrap_or_else(|| self.values.insert_full(value.into()).0);
+                stated.push((position, value.into()));
+            }
+        }
+        stated
+    }
+
+    pub(crate) fn of_node(&self, name: &str, node: NodeId, time: Millis) -> Option<&str> {
+        self.in_force(self.by_name.get(name)?.by_node.get(&node)?, time)
+    }
+
+    pub(crate) fn of_role(&self, name: &str, role: Role, time: Millis) -> Option<&str> {
+        self.in_force(&self.by_name.get(name)?.by_role[role.index()], time)
+    }
+
+    /// Each value that the nodes of a role had, oldest first.
+    pub(crate) fn all_of_role(&self, name: &str, role: Role) -> impl Iterator<Item = &str> {
+        let observations = self.by_name.get(name).map_or(&[][..], |history| &history.by_role[role.index()]);
+        observations.iter().map(|observation| &*self.values[observation.value.index()])
+    }
+
+    /// Before the first observation, that one is the best guess.
+    fn in_force(&self, observations: &[Observation], time: Millis) -> Option<&str> {
+        let next = observations.partition_point(|observation| observation.time <= time);
+        Some(&self.values[observations.get(next.saturating_sub(1))?.value.index()])
+    }
+}
+
+fn newest_version_that_logs(rules: &RuleSet, signal: &Signal) -> Option<Version> {
+    Some(rules.wordings(signal.kind()).get(signal.wording())?.kafka.as_ref()?.newest())
+}
+
+fn trust(rules: &RuleSet, kind: Kind) -> Trust {
+    match rules.event(kind) {
+        Some(event) if event.dump => Trust::Dump,
+        _ if kind == Kind::PROPERTIES => Trust::File,
+        _ => Trust::Logged,
+    }
+}
+
+fn observe(observations: &mut Vec<Observation>, new: Observation) {
+    match observations.last() {
+        Some(last) if last.trust > new.trust || (last.trust == new.trust && last.value == new.value) => return,
+        Some(last) if last.trust < new.trust => observations.clear(),
+        _ => {}
+    }
+    observations.push(new);
+}

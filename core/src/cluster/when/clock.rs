@@ -1,0 +1,71 @@
+//! The one clock that all sources are put on, and the zone in which its times are shown.
+
+use index_vec::IndexVec;
+
+use super::offsets::Offsets;
+use super::placement::Placement;
+use crate::cluster::logs::SourceId;
+use crate::cluster::who::{Attributed, Role};
+use crate::time::{MINUTE, Millis, Stamp, is_dated};
+use crate::{Moment, Zone};
+
+pub(crate) struct Clock {
+    pub(super) placements: IndexVec<SourceId, Placement>,
+    shown: Offsets,
+    /// If this is false, the files agree with each other, but not with any known zone.
+    is_from_utc: bool,
+}
+
+impl Clock {
+    /// Times are shown in the zone that was `asked` for, or else in the brokers' own if they have one.
+    pub(super) fn new(logs: &Attributed, placements: IndexVec<SourceId, Placement>, asked: Option<&Zone>) -> Self {
+        let leading: Vec<&Placement> = leading_sources(logs).into_iter().map(|source| &placements[source]).collect();
+        let is_from_utc = leading.iter().any(|placement| placement.is_from_utc);
+        let shown = match (asked, leading.as_slice()) {
+            (Some(zone), _) if is_from_utc => Offsets::Named(zone.clone()),
+            (_, [first, others @ ..]) if others.iter().all(|other| are_one_zone(&first.offsets, &other.offsets)) => {
+                first.offsets.clone()
+            }
+            _ => Offsets::fixed(0),
+        };
+        Self { placements, shown, is_from_utc }
+    }
+
+    #[inline]
+    pub(in crate::cluster) fn instant(&self, source: SourceId, stamp: Stamp) -> Millis {
+        self.placements[source].instant(stamp)
+    }
+
+    /// A moment without a zone is in the one that is shown.
+    pub(crate) fn moment(&self, Moment(stamp): Moment) -> Millis {
+        stamp.instant(self.shown.at_wall(stamp.wall))
+    }
+
+    /// An instant as it is shown, if it has a date.
+    pub(crate) fn shown(&self, instant: Millis) -> Option<Stamp> {
+        if !is_dated(instant) {
+            return None;
+        }
+        let offset = self.shown.at_instant(instant);
+        Some(Stamp::new(instant + Millis::from(offset) * MINUTE, if self.is_from_utc { Some(offset) } else { None }))
+    }
+}
+
+/// The brokers' dated sources, or all dated sources if there are no brokers'.
+fn leading_sources(logs: &Attributed) -> Vec<SourceId> {
+    let (mut dated, mut of_brokers) = (Vec::new(), Vec::new());
+    for (source, origin) in logs.writers.origins.iter_enumerated() {
+        if logs.times.dated_span(source).is_some() {
+            dated.push(source);
+            if origin.main_writer.is_some_and(|writer| logs.writers.nodes.role(writer) == Role::Broker) {
+                of_brokers.push(source);
+            }
+        }
+    }
+    if of_brokers.is_empty() { dated } else { of_brokers }
+}
+
+/// Files of different seasons differ without being in different zones, so they are compared at the same times.
+fn are_one_zone(a: &Offsets, b: &Offsets) -> bool {
+    a.observed_times().chain(b.observed_times()).chain([0]).any(|time| a.at_wall(time) == b.at_wall(time))
+}

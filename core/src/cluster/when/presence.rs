@@ -1,0 +1,58 @@
+//! When some logs have records, and when they are silent.
+
+use std::ops::Range;
+
+use crate::time::{Millis, SECOND};
+
+/// The intervals that have records, in seconds since 1970. They are sorted and do not touch.
+pub(crate) struct Presence(Box<[Range<u32>]>);
+
+impl Presence {
+    pub(super) fn new(intervals: impl Iterator<Item = Range<Millis>>) -> Self {
+        Self::merged(intervals.map(|interval| seconds(interval.start)..seconds(interval.end)).collect())
+    }
+
+    pub(in crate::cluster) fn union<'a>(parts: impl Iterator<Item = &'a Self>) -> Self {
+        Self::merged(parts.flat_map(|part| part.0.iter().cloned()).collect())
+    }
+
+    fn merged(mut intervals: Vec<Range<u32>>) -> Self {
+        intervals.sort_by_key(|interval| interval.start);
+        intervals.dedup_by(|later, earlier| {
+            let touches = later.start <= earlier.end;
+            if touches {
+                earlier.end = earlier.end.max(later.end);
+            }
+            touches
+        });
+        Self(intervals.into())
+    }
+
+    /// The silences that overlap `window`, in time order. What lies before the first record or after the last is no
+    /// silence, as the files of that time may be missing.
+    pub(crate) fn silences(&self, window: Range<Millis>) -> impl Iterator<Item = Range<Millis>> {
+        let first = self.0.partition_point(|interval| millis(interval.start) <= window.start).saturating_sub(1);
+        let between = self.0[first..].windows(2).map(|pair| millis(pair[0].end)..millis(pair[1].start));
+        between.take_while(move |silence| silence.start < window.end)
+    }
+
+    pub(crate) fn longest_silence(&self, window: Range<Millis>) -> Option<Range<Millis>> {
+        self.silences(window).max_by_key(|silence| silence.end - silence.start)
+    }
+
+    pub(crate) fn silence_at(&self, time: Millis) -> Option<Range<Millis>> {
+        self.silences(time..time + 1).next()
+    }
+
+    pub(crate) fn start(&self) -> Option<Millis> {
+        self.0.first().map(|interval| millis(interval.start))
+    }
+}
+
+fn seconds(instant: Millis) -> u32 {
+    u32::try_from(instant.max(0) / SECOND).unwrap_or(u32::MAX)
+}
+
+fn millis(second: u32) -> Millis {
+    Millis::from(second) * SECOND
+}

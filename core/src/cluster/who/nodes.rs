@@ -1,0 +1,128 @@
+//! The processes that wrote the logs or are named in them.
+
+use foldhash::HashMap;
+use index_vec::IndexVec;
+
+use super::places::PlaceId;
+use crate::cluster::logs::SourceId;
+
+index_vec::define_index_type! {
+    pub(crate) struct NodeId = u32;
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) enum Role {
+    /// KRaft controllers have this role too, as they share the brokers' ids.
+    Broker,
+    Zookeeper,
+    Client,
+    Unknown,
+}
+
+impl Role {
+    pub(crate) const ALL: [Self; 4] = [Self::Broker, Self::Zookeeper, Self::Client, Self::Unknown];
+
+    pub(crate) fn index(self) -> usize {
+        self as usize
+    }
+}
+
+/// Where a process without an id wrote, which is all that tells it from others.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Home {
+    Place(PlaceId),
+    Source(SourceId),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+enum Identity {
+    Id(Box<str>),
+    Anonymous(Home),
+}
+
+struct Node {
+    role: Role,
+    id: Option<Box<str>>,
+    is_dedicated_controller: bool,
+    /// Reports and their readers' scripts know the node by this.
+    name: Option<String>,
+}
+
+impl Node {
+    fn new(role: Role, id: Option<Box<str>>, is_dedicated_controller: bool) -> Self {
+        let name = match (role, &id) {
+            (Role::Broker, Some(id)) if is_dedicated_controller => Some(format!("controller-{id}")),
+            (Role::Broker, Some(id)) => Some(format!("broker-{id}")),
+            (Role::Zookeeper, Some(id)) => Some(format!("zookeeper-{id}")),
+            (Role::Zookeeper, None) => Some("zookeeper".to_owned()),
+            (_, id) => id.as_deref().map(str::to_owned),
+        };
+        Self { role, id, is_dedicated_controller, name }
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Nodes {
+    nodes: IndexVec<NodeId, Node>,
+    by_identity: HashMap<(Role, Identity), NodeId>,
+}
+
+impl Nodes {
+    pub(super) fn with_id(&mut self, role: Role, id: &str) -> NodeId {
+        let entry = self.by_identity.entry((role, Identity::Id(id.into())));
+        *entry.or_insert_with(|| self.nodes.push(Node::new(role, Some(id.into()), false)))
+    }
+
+    pub(in crate::cluster) fn anonymous(&mut self, role: Role, home: Home) -> NodeId {
+        let entry = self.by_identity.entry((role, Identity::Anonymous(home)));
+        *entry.or_insert_with(|| self.nodes.push(Node::new(role, None, false)))
+    }
+
+    pub(super) fn mark_as_dedicated_controller(&mut self, node: NodeId) {
+        assert!(self.is_known_broker(node), "only a node with a broker's id can be a controller");
+        self.nodes[node] = Node::new(Role::Broker, self.nodes[node].id.take(), true);
+    }
+
+    pub(crate) fn all(&self) -> impl ExactSizeIterator<Item = NodeId> + use<> {
+        (0..self.nodes.len()).map(NodeId::new)
+    }
+
+    pub(crate) fn known_brokers(&self) -> impl Iterator<Item = NodeId> {
+        self.all().filter(|&node| self.is_known_broker(node))
+    }
+
+    pub(crate) fn name(&self, node: NodeId) -> Option<&str> {
+        self.nodes[node].name.as_deref()
+    }
+
+    pub(crate) fn role(&self, node: NodeId) -> Role {
+        self.nodes[node].role
+    }
+
+    pub(crate) fn id(&self, node: NodeId) -> Option<&str> {
+        self.nodes[node].id.as_deref()
+    }
+
+    pub(crate) fn has_id(&self, node: NodeId) -> bool {
+        self.nodes[node].id.is_some()
+    }
+
+    /// The number by which lists of replicas name the node, if it is a broker.
+    pub(crate) fn broker_id(&self, node: NodeId) -> Option<i32> {
+        if self.role(node) == Role::Broker { self.id(node)?.parse().ok() } else { None }
+    }
+
+    pub(crate) fn is_known_broker(&self, node: NodeId) -> bool {
+        self.role(node) == Role::Broker && self.has_id(node)
+    }
+
+    pub(crate) fn is_dedicated_controller(&self, node: NodeId) -> bool {
+        self.nodes[node].is_dedicated_controller
+    }
+
+    /// Whether two different entries could be one process, as one of them has no id.
+    pub(crate) fn may_be_one(&self, a: NodeId, b: NodeId) -> bool {
+        let roles = [self.role(a), self.role(b)];
+        !(self.has_id(a) && self.has_id(b)) && (roles[0] == roles[1] || roles.contains(&Role::Unknown))
+    }
+}

@@ -1,0 +1,167 @@
+//! Finds the writer of each signal.
+//!
+//! Few lines name their writer. The others take it from the ZooKeeper session that they mention, from the lines around
+//! them, from their path, from the other rotations of their log, or from the files beside it.
+
+use foldhash::HashMap;
+use index_vec::IndexVec;
+
+use super::hints::{Hints, SessionId};
+use super::nodes::{Home, NodeId, Nodes, Role};
+use super::places::{Location, PlaceId, SeriesId};
+use super::sightings::{Sightings, SourceSightings};
+use crate::cluster::logs::SourceId;
+use crate::known::Known;
+use crate::time::Millis;
+
+/// What shows that a node wrote a line, from the surest sign to none.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum WriterBasis {
+    /// The line names it.
+    OwnText,
+    /// The line mentions a ZooKeeper session that is the node's.
+    Session,
+    /// No other node of its role names itself in the source.
+    OnlyInSource,
+    /// Others name themselves in the source, but not at that time.
+    OnlyAtThatTime,
+    Path,
+    OtherRotations,
+    FilesBeside,
+    /// Nothing does, so the node has no id.
+    Nothing,
+}
+
+impl WriterBasis {
+    pub(crate) fn known(self) -> Known {
+        match self {
+            Self::OwnText => Known::Seen,
+            Self::Nothing => Known::Assumed,
+            _ => Known::Inferred,
+        }
+    }
+}
+
+/// The broker that opened each ZooKeeper session.
+pub(super) type SessionOwners = HashMap<SessionId, NodeId>;
+
+/// Must be asked about the signals source by source, in the order of their lines, as it learns the sessions' owners on
+/// the way.
+pub(super) struct WriterFinder<'a> {
+    locations: &'a IndexVec<SourceId, Location>,
+    by_source: IndexVec<SourceId, SourceSightings>,
+    by_place: HashMap<PlaceId, Sightings>,
+    /// A series has a broker if its rotations name exactly one.
+    by_series: HashMap<SeriesId, Option<NodeId>>,
+    current: Option<CurrentSource>,
+    session_owners: SessionOwners,
+}
+
+/// What holds for all lines of the source that is being read.
+#[derive(Clone, Copy)]
+struct CurrentSource {
+    id: SourceId,
+    usual_role: Role,
+    /// Its path or its other rotations name this broker.
+    broker: Option<(NodeId, WriterBasis)>,
+}
+
+impl<'a> WriterFinder<'a> {
+    pub(super) fn new(
+        locations: &'a IndexVec<SourceId, Location>,
+        by_source: IndexVec<SourceId, SourceSightings>,
+    ) -> Self {
+        let mut by_place: HashMap<PlaceId, Sightings> = HashMap::default();
+        let mut by_series: HashMap<SeriesId, Option<NodeId>> = HashMap::default();
+        for (location, SourceSightings { whole, .. }) in locations.iter().zip(&by_source) {
+            by_place.entry(location.place).or_default().add(whole);
+            if whole.has(Role::Broker) {
+                let broker = whole.only(Role::Broker);
+                if *by_series.entry(location.series).or_insert(broker) != broker {
+                    by_series.insert(location.series, None);
+                }
+            }
+        }
+        by_place.values_mut().for_each(Sightings::sort);
+        Self { locations, by_source, by_place, by_series, current: None, session_owners: HashMap::default() }
+    }
+
+    pub(super) fn find(
+        &mut self,
+        source: SourceId,
+        (line, time, hints): (u32, Millis, &Hints),
+        nodes: &mut Nodes,
+    ) -> (NodeId, WriterBasis) {
+        let source = self.enter(source, nodes);
+        let role = match hints.role {
+            // A broker holds clients of its own, whose lines look like any client's.
+            Some(Role::Client) if source.usual_role == Role::Broker => Role::Broker,
+            stated => stated.unwrap_or(source.usual_role),
+        };
+        let session = if role == Role::Broker { hints.session } else { None };
+        let (writer, basis) = if let Some(writer) = hints.writer {
+            (writer, WriterBasis::OwnText)
+        } else if let Some(&owner) = session.and_then(|session| self.session_owners.get(&session)) {
+            (owner, WriterBasis::Session)
+        } else if let Some(found) = self.by_surroundings(source, role, line, time) {
+            found
+        } else {
+            (nodes.anonymous(role, self.home(source.id, role)), WriterBasis::Nothing)
+        };
+        if let Some(session) = session
+            && nodes.has_id(writer)
+        {
+            self.session_owners.entry(session).or_insert(writer);
+        }
+        (writer, basis)
+    }
+
+    pub(super) fn into_session_owners(self) -> SessionOwners {
+        self.session_owners
+    }
+
+    fn enter(&mut self, id: SourceId, nodes: &mut Nodes) -> CurrentSource {
+        match self.current {
+            Some(current) if current.id == id => return current,
+            earlier => assert!(earlier.is_none_or(|earlier| earlier.id < id), "the sources come in order"),
+        }
+        let (location, usual_role) = (&self.locations[id], self.by_source[id].whole.usual_role());
+        let broker = match &location.broker_id {
+            Some(broker_id) if usual_role == Role::Broker && !self.by_place[&location.place].has(Role::Broker) => {
+                Some((nodes.with_id(Role::Broker, broker_id), WriterBasis::Path))
+            }
+            _ => self.by_series.get(&location.series).and_then(|&broker| Some((broker?, WriterBasis::OtherRotations))),
+        };
+        *self.current.insert(CurrentSource { id, usual_role, broker })
+    }
+
+    fn by_surroundings(
+        &self,
+        source: CurrentSource,
+        role: Role,
+        line: u32,
+        time: Millis,
+    ) -> Option<(NodeId, WriterBasis)> {
+        let own = &self.by_source[source.id];
+        if let Some(only) = own.whole.only(role) {
+            return Some((only, WriterBasis::OnlyInSource));
+        }
+        // Many clients share one process, and their logs are copied in from anywhere.
+        if role == Role::Client {
+            return None;
+        }
+        if own.whole.has(role) {
+            return Some((own.at(role, line, time)?, WriterBasis::OnlyAtThatTime));
+        }
+        let role = if role == Role::Unknown { Role::Broker } else { role };
+        if role == Role::Broker && source.broker.is_some() {
+            return source.broker;
+        }
+        Some((self.by_place[&self.locations[source.id].place].at(role, time)?, WriterBasis::FilesBeside))
+    }
+
+    /// A server writes all the files in its place, and a client only its own.
+    fn home(&self, source: SourceId, role: Role) -> Home {
+        if role == Role::Client { Home::Source(source) } else { Home::Place(self.locations[source].place) }
+    }
+}

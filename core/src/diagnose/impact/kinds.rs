@@ -1,0 +1,83 @@
+//! The kinds of impact. Each holds the list that its counts and lengths come from, so that those cannot disagree.
+
+use std::collections::BTreeMap;
+
+use crate::cluster::NodeId;
+use crate::diagnose::fact::Fact;
+use crate::diagnose::state::Interval;
+use crate::known::Known;
+use crate::time::Millis;
+use crate::vocabulary::State;
+
+/// At most this many nodes, or groups, are reported for one kind of impact.
+pub(super) const MOST_SUBJECTS: usize = 3;
+
+pub(crate) enum Impact<'c> {
+    /// Replicas threw away this many offsets of each partition.
+    Truncated {
+        offsets: BTreeMap<&'c str, u64>,
+        may_be_acknowledged: bool,
+    },
+    Leaderless(PartitionImpact<'c>),
+    UnderReplicated(PartitionImpact<'c>),
+    /// A broker was fenced or down.
+    NodeAbsent {
+        node: NodeId,
+        state: State,
+        intervals: Vec<Interval<'c>>,
+    },
+    /// A running follower was still out of an ISR after its leader had watched it for this long.
+    FollowerStuck {
+        node: NodeId,
+        watched: Millis,
+    },
+    /// A running follower fell out of one ISR and caught up this many times.
+    FollowerSlow {
+        node: NodeId,
+        returns: usize,
+        longest_absence: Millis,
+    },
+    /// The broker at the root lost the lead of some partitions, and had some back when it had `waited` so long.
+    LeadershipsLost {
+        node: NodeId,
+        lost: usize,
+        regained: usize,
+        waited: Millis,
+    },
+    ControllerMoved {
+        from: NodeId,
+        to: NodeId,
+    },
+    Rebalanced {
+        group: &'c str,
+        rounds: Vec<Interval<'c>>,
+    },
+}
+
+/// The times that some partitions spent in one state.
+pub(crate) struct PartitionImpact<'c> {
+    /// There is at least one partition, and each has at least one interval.
+    pub partitions: Vec<(&'c str, Vec<Interval<'c>>)>,
+    /// Every interval is known only from a broker that heard of it on its return, so each began earlier.
+    pub are_lower_bounds: bool,
+}
+
+impl<'c> PartitionImpact<'c> {
+    pub(crate) fn intervals(&self) -> impl Iterator<Item = &Interval<'c>> {
+        self.partitions.iter().flat_map(|(_, intervals)| intervals)
+    }
+}
+
+impl<'c> Impact<'c> {
+    /// For an impact that consists of intervals. It is as sure as the least sure of them.
+    pub(super) fn into_fact(self) -> Fact<'c, Self> {
+        let intervals: Vec<Interval> = match &self {
+            Self::Leaderless(impact) | Self::UnderReplicated(impact) => impact.intervals().copied().collect(),
+            Self::NodeAbsent { intervals, .. } | Self::Rebalanced { rounds: intervals, .. } => intervals.clone(),
+            _ => Vec::new(),
+        };
+        assert!(!intervals.is_empty(), "an impact without intervals has other evidence");
+        let known = intervals.iter().map(|interval| interval.known).fold(Known::Seen, Known::max);
+        Fact::new(self, known).shown_by(intervals.iter().map(|interval| interval.opened_by))
+    }
+}

@@ -1,0 +1,105 @@
+//! The brokers that were away, fell behind, or lost a role.
+
+use super::extent::{Extent, LEADERS_RETURN_WITHIN};
+use super::kinds::{Impact, MOST_SUBJECTS};
+use crate::cluster::NodeId;
+use crate::diagnose::fact::Fact;
+use crate::diagnose::state::Interval;
+use crate::known::Known;
+use crate::name;
+use crate::time::Millis;
+use crate::vocabulary::State;
+
+const ABSENCES: [State; 2] = [State::Fenced, State::Down];
+
+pub(super) fn absent<'c>(extent: &Extent<'_, 'c>) -> Vec<Fact<'c, Impact<'c>>> {
+    extent.brokers.values().filter_map(|&node| absence(extent, node)).take(MOST_SUBJECTS).collect()
+}
+
+/// Of a broker that was both fenced and down, the longer of the two is reported.
+fn absence<'c>(extent: &Extent<'_, 'c>, node: NodeId) -> Option<Fact<'c, Impact<'c>>> {
+    let by_state = ABSENCES.map(|state| (state, intervals_in(extent, node, state)));
+    let seen = by_state.into_iter().filter(|(_, intervals)| !intervals.is_empty());
+    let (state, intervals) = seen.max_by_key(|(_, intervals)| Interval::total(intervals).unwrap_or(Millis::MAX))?;
+    Some(Impact::NodeAbsent { node, state, intervals }.into_fact())
+}
+
+fn intervals_in<'c>(extent: &Extent<'_, 'c>, node: NodeId, state: State) -> Vec<Interval<'c>> {
+    extent.node_periods(state).filter(|period| period.node == node).map(|period| period.interval).collect()
+}
+
+/// Says of each follower that kept running whether it was slow or stuck.
+pub(super) fn lagging<'c>(extent: &Extent<'_, 'c>) -> Vec<Fact<'c, Impact<'c>>> {
+    let brokers = extent.brokers.iter();
+    let running =
+        brokers.filter(|&(_, &node)| ABSENCES.iter().all(|&state| intervals_in(extent, node, state).is_empty()));
+    running.filter_map(|(&id, &node)| lag(extent, id, node)).take(MOST_SUBJECTS).collect()
+}
+
+fn lag<'c>(extent: &Extent<'_, 'c>, id: i32, node: NodeId) -> Option<Fact<'c, Impact<'c>>> {
+    // These are the absences from the ISR that it returned to most often, as far as they ended.
+    let mut most_returns: Vec<Interval> = Vec::new();
+    let (mut longest_absence, mut endless) = (0, None);
+    for partition in extent.states.partitions.iter() {
+        let absences = partition.intervals(extent.window.clone(), |state| state.missing.contains(&id));
+        let mut absences: Vec<_> = absences.filter(|absence| extent.window.contains(&absence.start)).collect();
+        endless = endless.or(absences.pop_if(|last| last.end.is_none()));
+        longest_absence = absences.iter().filter_map(Interval::length).fold(longest_absence, Millis::max);
+        if absences.len() > most_returns.len() {
+            most_returns = absences;
+        }
+    }
+    if let Some(stuck) = endless.and_then(|absence| stuck(extent, node, absence)) {
+        return Some(stuck);
+    }
+    if most_returns.len() < 2 {
+        return None;
+    }
+    let slow = Impact::FollowerSlow { node, returns: most_returns.len(), longest_absence };
+    Some(Fact::new(slow, Known::Seen).shown_by(most_returns.iter().map(|absence| absence.opened_by)))
+}
+
+/// A follower is stuck if it has not caught up in twice the time that it may lag. Only the leader logs a return, so it
+/// is that log which must go on without one.
+fn stuck<'c>(extent: &Extent<'_, 'c>, node: NodeId, absence: Interval<'c>) -> Option<Fact<'c, Impact<'c>>> {
+    let watched = extent.cluster.span_of_node(absence.opened_by.writer())?.last - absence.start;
+    let lag_limit: Millis = extent.root.scope.setting(name::LAG_LIMIT)?.parse().ok()?;
+    if watched / 2 <= lag_limit {
+        return None;
+    }
+    Some(Fact::new(Impact::FollowerStuck { node, watched }, Known::Inferred).shown_by([absence.opened_by]))
+}
+
+/// The leaderships that the broker at the root lost, and those that it got back.
+pub(super) fn lost_leaderships<'c>(extent: &Extent<'_, 'c>) -> Option<Fact<'c, Impact<'c>>> {
+    let node = extent.root.node?;
+    let id = extent.id_of_own_broker(node)?;
+    let logs_end = extent.cluster.span().map_or(extent.incident.end, |span| span.last);
+    let later = (extent.window.end() + LEADERS_RETURN_WITHIN).min(logs_end);
+    let (mut takeovers, mut regained) = (Vec::new(), 0);
+    for partition in extent.states.partitions.iter() {
+        if partition.before(*extent.window.start()).is_some_and(|state| state.is_led_by(id))
+            && let Some(taken) = partition.intervals(extent.window.clone(), |it| it.is_led_by_another_than(id)).next()
+        {
+            takeovers.push(taken.opened_by);
+            regained += usize::from(partition.before(later + 1).is_some_and(|state| state.is_led_by(id)));
+        }
+    }
+    if takeovers.is_empty() {
+        return None;
+    }
+    let waited = (later - extent.incident.end).max(0);
+    let impact = Impact::LeadershipsLost { node, lost: takeovers.len(), regained, waited };
+    Some(Fact::new(impact, Known::Seen).shown_by(takeovers))
+}
+
+pub(super) fn controller_move<'c>(extent: &Extent<'_, 'c>) -> Option<Fact<'c, Impact<'c>>> {
+    let new = extent.node_periods(State::Controller).next()?;
+    let earlier = extent.states.nodes.iter().take_while(|period| period.interval.start < new.interval.start);
+    let former = earlier.filter(|period| period.state == State::Controller).last()?;
+    if former.node == new.node || extent.id_of_own_broker(former.node).is_none() {
+        return None;
+    }
+    let impact = Impact::ControllerMoved { from: former.node, to: new.node };
+    Some(Fact::new(impact, Known::Seen).shown_by([former.interval.opened_by, new.interval.opened_by]))
+}

@@ -1,0 +1,65 @@
+//! Makes the report out of its parts.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use rayon::prelude::*;
+
+use super::selection::Selection;
+use super::{events, history, incident, inventory};
+use crate::captures::Captures;
+use crate::cluster::Cluster;
+use crate::diagnose::Diagnosis;
+use crate::report::{Report, RuleText, private_names};
+
+/// Its secrets have yet to be masked.
+pub(crate) fn report<'c>(cluster: &'c Cluster<'c>, diagnosis: Diagnosis<'c>, is_detailed: bool) -> Report {
+    let Diagnosis { episodes, links, incidents, accounts, window, states, unexplained, risks } = diagnosis;
+    let (in_full, in_outline) = incidents.split_at(accounts.len());
+    let mut told: Vec<_> = (in_full.par_iter().zip(accounts))
+        .map(|(incident, account)| incident::in_full(incident, &account, &episodes, &links))
+        .collect();
+    told.par_extend(in_outline.par_iter().map(|incident| incident::in_outline(cluster, incident)));
+    // What is no longer needed goes before the findings are written, which is when the most memory is in use.
+    let history = states.map(|states| history::of(cluster, &states));
+    drop(links);
+    let shown = Selection::new(episodes, in_full, in_outline, window);
+
+    let (sources, skipped) = inventory::sources(cluster);
+    let (mut events, mut names) = (None, None);
+    if is_detailed {
+        events = Some(events::list(cluster, &shown, window));
+        names = Some(private_names(cluster.catalog.captures.iter().flat_map(Captures::iter)));
+    }
+    Report {
+        schema: Report::SCHEMA,
+        redacted: false,
+        overview: inventory::overview(cluster),
+        incidents: told,
+        coverage: inventory::coverage(cluster),
+        findings: shown.findings(),
+        rules: rule_texts(cluster, &shown),
+        settings: inventory::risky_settings(cluster, &risks),
+        unexplained: inventory::unexplained(cluster, &unexplained),
+        gc: inventory::gc(cluster, is_detailed),
+        sources,
+        skipped,
+        history,
+        events,
+        names,
+    }
+}
+
+fn rule_texts(cluster: &Cluster, shown: &Selection) -> BTreeMap<String, RuleText> {
+    let kinds: BTreeSet<_> = shown.episodes().map(|(_, episode)| episode.kind).collect();
+    let mut texts = BTreeMap::new();
+    for rule in kinds.into_iter().filter_map(|kind| cluster.rules.rule(kind)) {
+        let text = RuleText {
+            title: rule.title.clone(),
+            explanation: rule.explanation.trim().to_owned(),
+            references: rule.references.clone(),
+            runbooks: rule.runbooks.clone(),
+        };
+        texts.insert(rule.id.clone(), text);
+    }
+    texts
+}

@@ -1,0 +1,99 @@
+//! Writes an incident with its account.
+
+use super::place::{finding_id, path_and_line, time};
+use super::{sentences, values};
+use crate::cluster::Cluster;
+use crate::diagnose::{Account, Episodes, Incident, Links, Milestone};
+use crate::report;
+use crate::vocabulary::Confidence;
+
+pub(super) fn in_full<'c>(
+    incident: &Incident,
+    account: &Account<'c>,
+    episodes: &Episodes<'c>,
+    links: &Links,
+) -> report::Incident {
+    let root = &episodes[incident.root];
+    let cluster = root.cluster();
+    let look_next = if incident.confidence == Confidence::Unknown { root.rule.look_next.as_ref() } else { None };
+    report::Incident {
+        findings: incident.members.iter().map(|&member| finding_id(member)).collect(),
+        links: links_of(incident, episodes, links),
+        timeline: account.milestones.iter().map(|milestone| happening(milestone, episodes)).collect(),
+        advice: advice(incident, account, episodes),
+        look_next: look_next.map(|template| values::fill(template, root)),
+        suspect: account.suspect.as_ref().and_then(|fact| sentences::suspect(cluster, &fact.claim)),
+        impact: account.impact.iter().map(|fact| sentences::impact(cluster, &fact.claim)).collect(),
+        not_the_cause: (account.ruled_out.iter())
+            .filter_map(|fact| sentences::ruled_out(&fact.claim, incident, episodes))
+            .collect(),
+        not_seen: (account.blind_spots.iter())
+            .filter_map(|fact| sentences::blind_spot(&fact.claim, incident, episodes))
+            .collect(),
+        ..in_outline(cluster, incident)
+    }
+}
+
+/// Has just enough to list it.
+pub(super) fn in_outline(cluster: &Cluster, incident: &Incident) -> report::Incident {
+    report::Incident {
+        severity: incident.severity,
+        status: incident.status,
+        start: time(cluster, incident.start),
+        end: time(cluster, incident.end),
+        root: finding_id(incident.root),
+        confidence: incident.confidence,
+        findings: vec![finding_id(incident.root)],
+        links: Vec::new(),
+        timeline: Vec::new(),
+        advice: Vec::new(),
+        look_next: None,
+        suspect: None,
+        impact: Vec::new(),
+        not_the_cause: Vec::new(),
+        not_seen: Vec::new(),
+    }
+}
+
+fn links_of(incident: &Incident, episodes: &Episodes, links: &Links) -> Vec<report::Link> {
+    let mut written = Vec::new();
+    for &effect in &incident.members {
+        let Some(link) = links[effect] else { continue };
+        written.push(report::Link {
+            cause: finding_id(link.cause),
+            effect: finding_id(effect),
+            reason: link.by.reason.text(|name| values::of_link(&episodes[link.cause], &episodes[effect], name)),
+            seen: link.is_seen(),
+        });
+    }
+    written
+}
+
+fn happening(milestone: &Milestone, episodes: &Episodes) -> report::Happening {
+    let episode = &episodes[milestone.episode];
+    let cluster = episode.cluster();
+    let (path, line) = path_and_line(cluster, milestone.signal);
+    report::Happening {
+        time: time(cluster, milestone.time),
+        finding: finding_id(milestone.episode),
+        recovery: milestone.is_recovery,
+        text: if milestone.is_recovery { values::title(cluster, milestone.signal) } else { values::summary(episode) },
+        path,
+        line,
+    }
+}
+
+/// Checks come first, and a command that two rules give is there once.
+fn advice<'c>(incident: &Incident, account: &Account<'c>, episodes: &Episodes<'c>) -> Vec<report::Advice> {
+    let mut steps: Vec<report::Advice> = Vec::new();
+    for &(id, advice) in &account.advice {
+        let episode = &episodes[id];
+        let command = advice.command.as_ref().map(|command| values::command(command, episode, incident, episodes));
+        if command.is_none() || steps.iter().all(|step| step.command != command) {
+            let text = values::fill(&advice.text, episode);
+            steps.push(report::Advice { finding: finding_id(id), step: advice.step, risk: advice.risk, text, command });
+        }
+    }
+    steps.sort_by_key(|step| step.step);
+    steps
+}

@@ -1,0 +1,182 @@
+//! Writes what was read, and what was noticed apart from the failures.
+
+use std::collections::BTreeSet;
+
+use rayon::prelude::*;
+
+use super::place::{node_name, path, quote, time};
+use super::sentences;
+use crate::cluster::{Cluster, Jvm, NodeId, Role, SourceId};
+use crate::diagnose::{self, SettingRisk};
+use crate::gc::Micros;
+use crate::name;
+use crate::record::Level;
+use crate::report::{
+    Coverage, Gap, Gc, GcSeries, Overview, Pause, RiskySetting, Skipped, Source, SourceKind, Unexplained,
+    UnexplainedKind,
+};
+use crate::rule::{Kind, Value};
+
+const MOST_UNEXPLAINED_KINDS: usize = 100;
+
+pub(super) fn overview(cluster: &Cluster) -> Overview {
+    let mut nodes: Vec<_> = named_writers(cluster).into_iter().map(|(_, name)| name.to_owned()).collect();
+    nodes.dedup();
+    let span = cluster.span();
+    Overview {
+        versions: stated_by_servers(cluster, name::VERSION),
+        modes: stated_by_servers(cluster, name::MODE),
+        nodes,
+        first: span.and_then(|span| time(cluster, span.first)),
+        last: span.and_then(|span| time(cluster, span.last)),
+    }
+}
+
+fn stated_by_servers(cluster: &Cluster, name: &str) -> Vec<String> {
+    let values = [Role::Broker, Role::Unknown].into_iter().flat_map(|role| cluster.settings.all_of_role(name, role));
+    values.collect::<BTreeSet<_>>().into_iter().map(str::to_owned).collect()
+}
+
+/// The nodes that have a name and whose own logs were read, servers first.
+fn named_writers<'c>(cluster: &'c Cluster) -> Vec<(NodeId, &'c str)> {
+    let writers = cluster.nodes.all().filter(|&node| cluster.has_logs_of(node));
+    let mut writers: Vec<_> = writers.filter_map(|node| Some((node, cluster.nodes.name(node)?))).collect();
+    writers.sort_by_key(|&(node, name)| (cluster.nodes.role(node), name.len(), name));
+    writers
+}
+
+pub(super) fn coverage(cluster: &Cluster) -> Vec<Coverage> {
+    named_writers(cluster).into_par_iter().filter_map(|(node, name)| coverage_of(cluster, node, name)).collect()
+}
+
+fn coverage_of(cluster: &Cluster, node: NodeId, name: &str) -> Option<Coverage> {
+    let span = cluster.span_of_node(node)?;
+    let gaps = diagnose::gaps(cluster, node).into_iter();
+    let gaps = gaps.filter_map(|gap| Some(Gap { start: time(cluster, gap.start)?, end: time(cluster, gap.end)? }));
+    let (first, last) = (time(cluster, span.first)?, time(cluster, span.last)?);
+    Some(Coverage { node: name.to_owned(), first, last, gaps: gaps.collect() })
+}
+
+/// A problem is told with the first source of its file. A file that has none was skipped.
+pub(super) fn sources(cluster: &Cluster) -> (Vec<Source>, Vec<Skipped>) {
+    let mut sources: Vec<Source> = cluster.catalog.sources.indices().map(|id| source(cluster, id)).collect();
+    for signal in cluster.signals.iter().filter(|signal| signal.kind() == Kind::PROPERTIES) {
+        let source = &mut sources[signal.source().index()];
+        if source.kind == SourceKind::Other {
+            source.kind = SourceKind::Settings;
+        }
+    }
+    let mut problems: Vec<_> =
+        cluster.catalog.problems.iter().map(|it| (it.path.to_string(), it.reason.clone())).collect();
+    if let Some(limit) = &cluster.catalog.subject_limit {
+        problems.push((path(cluster, limit.source), sentences::subject_limit(limit)));
+    }
+    let mut skipped = Vec::new();
+    for (path, reason) in problems {
+        let position = sources.partition_point(|source| source.path < path);
+        match sources.get_mut(position) {
+            Some(source) if source.path == path => source.problems.push(reason),
+            _ => skipped.push(Skipped { path, reason }),
+        }
+    }
+    (sources, skipped)
+}
+
+fn source(cluster: &Cluster, id: SourceId) -> Source {
+    let (source, own_time) = (&cluster.catalog.sources[id], &cluster.times[id]);
+    let (kind, node) = if source.has_gc && !source.has_levels() {
+        (SourceKind::Gc, cluster.jvms.iter().find(|jvm| jvm.sources().any(|own| own == id)).map(|jvm| jvm.node))
+    } else if source.is_recognised {
+        (SourceKind::Log, cluster.origins[id].main_writer)
+    } else {
+        (SourceKind::Other, cluster.origins[id].main_writer)
+    };
+    let levels = Level::NAMES.into_iter().zip(source.levels).filter(|&(_, records)| records > 0);
+    Source {
+        path: source.path.to_string(),
+        stream: source.stream.in_words(),
+        kind,
+        node: node_name(cluster, node),
+        records: source.records,
+        levels: levels.map(|(name, records)| (name.to_owned(), records)).collect(),
+        first: own_time.span.and_then(|span| time(cluster, span.first)),
+        last: own_time.span.and_then(|span| time(cluster, span.last)),
+        zone: own_time.zone.and_then(sentences::zone),
+        unstated_zone: own_time.zone.and_then(sentences::unstated_zone),
+        assumptions: own_time.assumptions.iter().map(|&assumption| sentences::date_assumption(assumption)).collect(),
+        problems: Vec::new(),
+    }
+}
+
+pub(super) fn gc(cluster: &Cluster, is_detailed: bool) -> Vec<Gc> {
+    let mut totals: Vec<Gc> = (cluster.jvms.iter())
+        .map(|jvm| Gc {
+            node: node_name(cluster, Some(jvm.node)),
+            paths: jvm.sources().map(|source| path(cluster, source)).collect(),
+            pauses: jvm.stops.len(),
+            full: jvm.full_pauses,
+            total_ms: millis(jvm.total),
+            max_ms: millis(jvm.longest),
+            series: if is_detailed { Some(gc_series(cluster, jvm)) } else { None },
+        })
+        .collect();
+    totals.sort_by(|a, b| a.paths.cmp(&b.paths));
+    totals
+}
+
+fn gc_series(cluster: &Cluster, jvm: &Jvm) -> GcSeries {
+    let pauses = jvm.stops.iter().zip(&jvm.details).filter_map(|(stop, pause)| {
+        Some(Pause {
+            start: time(cluster, stop.start)?,
+            ms: millis(pause.duration).max((stop.end - stop.start) as f64),
+            full: pause.full,
+            heap_after_kib: pause.heap.map(|heap| heap.after),
+            heap_size_kib: pause.heap.map(|heap| heap.size),
+        })
+    });
+    GcSeries { session_timeout_ms: diagnose::session_timeout(cluster, jvm), pauses: pauses.collect() }
+}
+
+fn millis(micros: Micros) -> f64 {
+    micros as f64 / 1000.0
+}
+
+/// The nodes for which a check reads the same share one entry.
+pub(super) fn risky_settings<'c>(cluster: &'c Cluster<'c>, risks: &[SettingRisk<'c>]) -> Vec<RiskySetting> {
+    let mut settings: Vec<RiskySetting> = Vec::new();
+    for risk in risks {
+        let (check, node) = (risk.check, node_name(cluster, Some(risk.node)));
+        let text = check.text.text(|name| Value::list(risk.values(cluster, name)));
+        match settings.iter_mut().find(|setting| setting.check == check.id && setting.text == text) {
+            Some(setting) => setting.nodes.extend(node),
+            None => settings.push(RiskySetting {
+                check: check.id.clone(),
+                title: check.title.clone(),
+                text,
+                nodes: node.into_iter().collect(),
+                widens: check.widens.to_vec(),
+            }),
+        }
+    }
+    settings.iter_mut().for_each(|setting| setting.nodes.sort());
+    settings.sort_by(|a, b| (&a.check, &a.text).cmp(&(&b.check, &b.text)));
+    settings
+}
+
+pub(super) fn unexplained(cluster: &Cluster, kinds: &[diagnose::UnexplainedKind]) -> Unexplained {
+    let top = kinds.iter().take(MOST_UNEXPLAINED_KINDS).map(|kind| UnexplainedKind {
+        level: kind.level.to_owned(),
+        template: kind.template.to_owned(),
+        count: kind.count,
+        first: time(cluster, kind.first.time),
+        last: time(cluster, kind.last),
+        near_incident: kind.near_incident.map(|position| position + 1),
+        example: quote(cluster, kind.first),
+    });
+    Unexplained {
+        warnings: kinds.iter().filter(|kind| kind.is_warning()).map(|kind| kind.count).sum(),
+        errors: kinds.iter().filter(|kind| !kind.is_warning()).map(|kind| kind.count).sum(),
+        kinds: kinds.len(),
+        top: top.collect(),
+    }
+}

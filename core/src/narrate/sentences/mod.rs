@@ -1,0 +1,9 @@
+//! One function for each kind of fact, which gives its sentence. A fact whose subject has no name can have none.
+
+mod doubt;
+mod impact;
+mod source;
+
+pub(super) use self::doubt::{blind_spot, ruled_out, suspect};
+pub(super) use self::impact::impact;
+pub(super) use self::source::{date_assumption, subject_limit, unstated_zone, zone, zone_basis};

@@ -1,0 +1,121 @@
+//! Fills the placeholders in a rule's texts.
+
+use std::borrow::Cow;
+
+use itertools::Itertools;
+
+use super::place::time;
+use crate::cluster::{Cluster, NodeId, Role, Signal};
+use crate::diagnose::{Episode, Episodes, Incident, broker_ids};
+use crate::name::{self, Unit};
+use crate::rule::{Template, Value};
+use crate::time::{MINUTE, Millis};
+use crate::words::span_in_words;
+
+/// `{since}` and `{until}` are this long before and after an episode.
+const AROUND: Millis = 5 * MINUTE;
+
+pub(super) fn fill(template: &Template, episode: &Episode) -> String {
+    template.text(|name| of_episode(episode, name))
+}
+
+pub(super) fn summary(episode: &Episode) -> String {
+    match &episode.rule.summary {
+        Some(summary) => fill(summary, episode),
+        None => episode.rule.title.clone(),
+    }
+}
+
+/// What one signal says, in the words of its rule or event.
+pub(super) fn title(cluster: &Cluster, signal: &Signal) -> String {
+    let (rules, kind) = (cluster.rules, signal.kind());
+    if let Some(rule) = rules.rule(kind) {
+        return rule.title.clone();
+    }
+    let Some(event) = rules.event(kind) else { return String::new() };
+    match &event.title {
+        Some(title) => title.text(|name| of_signal(cluster, signal, cluster.subject(signal, event.about), name)),
+        None => event.id.replace('-', " "),
+    }
+}
+
+/// Some clients do not log their group, but another episode of the incident can name it.
+pub(super) fn command<'c>(
+    template: &Template,
+    episode: &Episode<'c>,
+    incident: &Incident,
+    all: &Episodes<'c>,
+) -> String {
+    template.command(|name| match of_episode(episode, name) {
+        None if name == name::GROUP => incident.members.iter().find_map(|&member| of_episode(&all[member], name)),
+        own => own,
+    })
+}
+
+pub(super) fn of_link<'c>(cause: &Episode<'c>, effect: &Episode<'c>, name: &str) -> Option<Value<'c>> {
+    match name.strip_prefix(name::CAUSE_PREFIX) {
+        Some(name) => of_episode(cause, name),
+        None => of_episode(effect, name),
+    }
+}
+
+fn of_episode<'c>(episode: &Episode<'c>, name: &str) -> Option<Value<'c>> {
+    let cluster = episode.cluster();
+    let text = match name {
+        "count" => episode.signals.len().to_string(),
+        "span" if episode.last > episode.first => span_in_words(episode.last - episode.first),
+        "span" => return None,
+        "duration" => span_in_words(episode.longest()?.duration()),
+        "since" => time(cluster, episode.first - AROUND)?.to_the_second(),
+        "until" => time(cluster, episode.end() + AROUND)?.to_the_second(),
+        name::NODE | name::BROKER | name::WRITER => {
+            return of_signal(cluster, episode.first_signal(), episode.node, name);
+        }
+        _ => return captured(episode, name).or_else(|| of_scope(episode, name).map(Value::one)),
+    };
+    Some(Value::one(text))
+}
+
+fn captured<'c>(episode: &Episode<'c>, name: &str) -> Option<Value<'c>> {
+    let cluster = episode.cluster();
+    // Numbers that describe an occurrence must be those of the one whose duration is shown.
+    if let Some(of_longest) = episode.longest().and_then(|signal| capture(cluster, signal, name)) {
+        return Some(Value::one(of_longest));
+    }
+    if name::unit_of(name).is_some() {
+        return Value::list(episode.signals.iter().filter_map(|signal| capture(cluster, signal, name)).unique());
+    }
+    Value::list(episode.values(name))
+}
+
+fn of_scope<'c>(episode: &Episode<'c>, name: &str) -> Option<&'c str> {
+    match name {
+        name::BOOTSTRAP => episode.scope.bootstrap(episode.node),
+        name::VERSION | name::MODE | name::LIBRARY => episode.scope.logged(name),
+        _ => episode.scope.setting(name),
+    }
+}
+
+fn of_signal<'c>(cluster: &'c Cluster, signal: &Signal, node: Option<NodeId>, name: &str) -> Option<Value<'c>> {
+    let nodes = &cluster.nodes;
+    Some(match (name, node) {
+        (name::NODE, _) => Value::one(nodes.name(node?)?),
+        (name::BROKER, Some(node)) if nodes.role(node) == Role::Broker => Value::one(nodes.id(node)?),
+        (name::BROKER, _) => Value::one(nodes.id(signal.broker()?)?),
+        (name::WRITER, _) => Value::one(nodes.id(signal.writer())?),
+        (name::ISR, _) => Value::one(broker_ids(cluster.captures(signal).get(name)?).iter().join(",")),
+        _ => Value::one(capture(cluster, signal, name)?),
+    })
+}
+
+/// What a log says stays as it is, and what a detector measured gets its unit.
+fn capture<'c>(cluster: &'c Cluster, signal: &Signal, name: &str) -> Option<Cow<'c, str>> {
+    let value = cluster.captures(signal).get(name)?;
+    let unit = if signal.is_detected() { name::unit_of(name) } else { None };
+    Some(match unit {
+        None | Some(Unit::Count) => value.into(),
+        Some(Unit::Mebibytes) => format!("{value} MB").into(),
+        Some(Unit::Percent) => format!("{value}%").into(),
+        Some(Unit::Milliseconds) => span_in_words(value.parse().ok()?).into(),
+    })
+}

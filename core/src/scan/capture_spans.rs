@@ -1,0 +1,51 @@
+//! Where in a record the captures of a wording are. The spans hold for every record of the same shape.
+
+use std::ops::Range;
+
+use crate::captures::CapturesBuilder;
+use crate::rule::Wording;
+
+#[derive(Default)]
+pub(crate) struct CaptureSpans<'r>(Vec<(&'r str, Value<'r>)>);
+
+enum Value<'r> {
+    At(Range<usize>),
+    /// The wording's `set` gives the value.
+    Fixed(&'r str),
+}
+
+impl<'r> CaptureSpans<'r> {
+    /// Says whether the wording's regexes accept `text`, and adds its captures if so.
+    pub(crate) fn apply(&mut self, wording: &'r Wording, text: &[u8]) -> bool {
+        if wording.unless.as_ref().is_some_and(|unless| unless.is_match(text)) {
+            return false;
+        }
+        if let Some(pattern) = &wording.pattern {
+            let Ok(regex) = pattern.regex() else { return false };
+            let Some(groups) = regex.captures(text) else { return false };
+            for (name, group) in regex.capture_names().zip(groups.iter()) {
+                if let (Some(name), Some(group)) = (name, group) {
+                    self.0.push((name, Value::At(group.range())));
+                }
+            }
+        }
+        self.0.extend(wording.set.iter().map(|(name, value)| (name.as_str(), Value::Fixed(value))));
+        true
+    }
+
+    pub(super) fn overlap(&self, span: &Range<usize>) -> bool {
+        self.0.iter().any(|(_, value)| matches!(value, Value::At(own) if own.start < span.end && span.start < own.end))
+    }
+
+    /// Reads the values from a text with the shape of the one that they were found in.
+    pub(crate) fn write(&self, text: &[u8], captures: &mut CapturesBuilder) {
+        for (name, value) in &self.0 {
+            match value {
+                Value::Fixed(value) => captures.offer(name, value),
+                Value::At(range) => {
+                    captures.offer(name, &String::from_utf8_lossy(text.get(range.clone()).unwrap_or_default()));
+                }
+            }
+        }
+    }
+}

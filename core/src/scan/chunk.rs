@@ -1,0 +1,210 @@
+//! Scans one chunk. Nothing here may depend on where the chunk was cut.
+
+use std::borrow::Cow;
+
+use foldhash::HashMap;
+
+use super::activity::Run;
+use super::lists::{ListLengths, Lists, RawSignal, SampleLine};
+use super::matcher::Matcher;
+use super::memo::Memo;
+use super::message::{Draft, Fallback};
+use super::quote::{KeyedQuote, QuoteId, QuoteTexts};
+use super::stable_hash;
+use super::summary::{ChunkSummary, FileId, StampBounds, Tables, TablesId};
+use crate::input::{Chunk, QUOTED};
+use crate::record::{Level, Record};
+use crate::rule::Hit;
+use crate::sample;
+use crate::time::{MINUTE, Stamp};
+
+/// The records on a file's first lines, and on every so many after them, are kept as hints. They tell who writes a file
+/// in which little happens.
+const FIRST_HINT_LINES: u64 = 32;
+const HINT_EVERY_LINES: u64 = 1024;
+
+/// The state that one thread keeps from chunk to chunk.
+pub(super) struct Scanner<'r> {
+    matcher: &'r Matcher<'r>,
+    tables: TablesId,
+    memo: Memo<'r>,
+    quote_texts: QuoteTexts,
+    /// These are empty between two chunks, and keep their room.
+    lists: Lists,
+}
+
+impl<'r> Scanner<'r> {
+    pub(super) fn new(matcher: &'r Matcher<'r>, tables: TablesId) -> Self {
+        Self { matcher, tables, memo: Memo::new(matcher), quote_texts: QuoteTexts::default(), lists: Lists::default() }
+    }
+
+    pub(super) fn into_tables(self) -> Tables {
+        Tables { messages: self.memo.table.messages, quote_texts: self.quote_texts }
+    }
+
+    /// Adds the chunk's items to `lists`.
+    pub(super) fn scan(&mut self, chunk: &Chunk, file: FileId, lists: &mut Lists) -> ChunkSummary {
+        let is_properties = chunk.path.ends_with(".properties") || chunk.path.ends_with(".cfg");
+        let mut collector = Collector {
+            matcher: self.matcher,
+            chunk,
+            stamp: Stamp::default(),
+            summary: empty_summary(chunk, file, self.tables),
+            lists: &mut self.lists,
+            quote_texts: &mut self.quote_texts,
+            quotes: HashMap::default(),
+        };
+        let hits = self.matcher.prefilter.find(&chunk.text);
+        let mut hits = hits.as_slice();
+        for record in chunk.records() {
+            let own_hits = take_hits(&mut hits, &record);
+            if (is_properties || record.head.is_none())
+                && let Some(settings) = self.memo.table.draft_properties(&record)
+            {
+                collector.add_signal(&record, &settings);
+            }
+            // The comments in a properties file name failures that did not happen.
+            if is_properties {
+                continue;
+            }
+            collector.count(&record);
+            let fallback = fallback(&record);
+            if fallback != Fallback::Nothing || !own_hits.is_empty() {
+                for draft in self.memo.drafts(&record, own_hits, fallback) {
+                    collector.add_signal(&record, draft);
+                }
+            }
+        }
+        let mut summary = collector.summary;
+        summary.file_lines.shrink_to_fit();
+        summary.lengths = self.lists.lengths();
+        lists.append(&mut self.lists);
+        summary
+    }
+}
+
+fn empty_summary(chunk: &Chunk, file: FileId, tables: TablesId) -> ChunkSummary {
+    ChunkSummary {
+        path: chunk.path.clone(),
+        file,
+        stream: chunk.stream.clone(),
+        first_line: chunk.first_line,
+        records: 0,
+        levels: [0; Level::NAMES.len()],
+        stamps: StampBounds::default(),
+        lengths: ListLengths::default(),
+        tables,
+        file_lines: Vec::new(),
+    }
+}
+
+/// Splits off the hits that lie in the record, which come first.
+fn take_hits<'a>(hits: &mut &'a [Hit], record: &Record) -> &'a [Hit] {
+    let end = record.start + record.text.len();
+    let (own, later) = hits.split_at(hits.iter().take_while(|hit| hit.at < end).count());
+    *hits = later;
+    own
+}
+
+#[inline]
+fn fallback(record: &Record) -> Fallback {
+    if record.head.as_ref().and_then(|head| head.level) >= Some(Level::Warn) {
+        Fallback::Unexplained
+    } else if record.line <= FIRST_HINT_LINES || record.line.is_multiple_of(HINT_EVERY_LINES) {
+        Fallback::Hint
+    } else {
+        Fallback::Nothing
+    }
+}
+
+/// Collects what the records of one chunk leave.
+struct Collector<'a> {
+    matcher: &'a Matcher<'a>,
+    chunk: &'a Chunk,
+    /// This is the current record's stamp, or else the last one before it.
+    stamp: Stamp,
+    summary: ChunkSummary,
+    lists: &'a mut Lists,
+    quote_texts: &'a mut QuoteTexts,
+    /// Finds the chunk's quotes by their keys.
+    quotes: HashMap<u64, QuoteId>,
+}
+
+impl Collector<'_> {
+    /// Notes what every record leaves, matched or not.
+    #[inline]
+    fn count(&mut self, record: &Record) {
+        let (stamp, level) = record.head.as_ref().map_or((None, None), |head| (head.stamp, head.level));
+        self.summary.records += 1;
+        if let Some(stamp) = stamp {
+            self.stamp = stamp;
+            self.summary.stamps.include(stamp);
+            Run::extend(&mut self.lists.runs, stamp, record.line);
+        }
+        match level {
+            Some(level) => self.summary.levels[level as usize] += 1,
+            None => self.add_samples(record, stamp.unwrap_or_default()),
+        }
+    }
+
+    fn add_samples(&mut self, record: &Record, mut stamp: Stamp) {
+        for (number, line) in (record.line..).zip(record.lines()) {
+            sample::read(line, |sample, own_stamp| {
+                if let Some(own_stamp) = own_stamp {
+                    stamp = own_stamp;
+                    self.summary.stamps.include(stamp);
+                }
+                if let Some(last) = self.lists.samples.last_mut()
+                    && last.stamp == stamp.into()
+                    && last.sample.absorb(&sample)
+                {
+                    return;
+                }
+                let mut text = None;
+                if sample.is_notable() {
+                    text = Some(quotable(&self.chunk.as_in_file(number, line)).into());
+                }
+                let (line, _) = self.line_numbers(number);
+                self.lists.samples.push(SampleLine { stamp: stamp.into(), line, sample, text });
+            });
+        }
+    }
+
+    fn add_signal(&mut self, record: &Record, draft: &Draft) {
+        let (number, text) = record.line_at(draft.offset);
+        let (line, file_line) = self.line_numbers(number);
+        let key = self.quote_key(draft);
+        let quote = *self.quotes.entry(key).or_insert_with(|| {
+            let quote = self.quote_texts.quote(file_line, &quotable(&self.chunk.as_in_file(number, text)));
+            self.lists.quotes.push(KeyedQuote { key, quote });
+            QuoteId::new(self.lists.quotes.len() - 1)
+        });
+        let (time, text_hash, content) = (self.stamp.into(), draft.text_hash, draft.message);
+        self.lists.signals.push(RawSignal { time, line, text_hash, content, quote });
+    }
+
+    /// Lines with one key share a quote. An episode ends after a minute's quiet at the least, so its first line is the
+    /// first of its minute. Lines that no finding quotes need only one quote for the whole file.
+    fn quote_key(&self, draft: &Draft) -> u64 {
+        let minute = if self.matcher.is_quotable(draft.kind) { self.stamp.wall / MINUTE } else { 0 };
+        stable_hash::of_numbers([minute as usize], draft.subject_hash)
+    }
+
+    /// Returns a line's numbers in its stream and in the file. The summary keeps the pair if they differ.
+    fn line_numbers(&mut self, line: u64) -> (u32, u32) {
+        let in_stream = u32::try_from(line).unwrap_or(u32::MAX);
+        let in_file = u32::try_from(self.chunk.line_in_file(line)).unwrap_or(u32::MAX);
+        if in_stream != in_file {
+            self.summary.file_lines.push((in_stream, in_file));
+        }
+        (in_stream, in_file)
+    }
+}
+
+/// The start of a line as text, without the NUL bytes that a crash can leave before it.
+fn quotable(line: &[u8]) -> Cow<'_, str> {
+    let line = &line[line.iter().take_while(|&&byte| byte == 0).count()..];
+    let line = line[..line.len().min(QUOTED)].trim_ascii_end();
+    // The strict check is several times faster than the lossy conversion, and nearly every line passes it.
+    str::from_utf8(line).map_or_else(|_| String::from_utf8_lossy(line), Cow::Borrowed)
+}

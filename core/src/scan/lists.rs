@@ -1,0 +1,111 @@
+//! The lists that grow with the logs.
+//!
+//! All chunks share one allocation for each list. An allocator hands a large block back to the system when it is freed,
+//! where it would keep thousands of small ones.
+
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+
+use super::activity::Run;
+use super::message::MessageId;
+use super::quote::{KeyedQuote, QuoteId};
+use crate::sample::Sample;
+use crate::time::PackedStamp;
+
+/// Each list has the items of one chunk after those of another, in the order of the digest's chunks.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Lists {
+    /// Their ids refer to the chunk's tables and to the chunk's own quotes.
+    pub signals: Vec<RawSignal<PackedStamp, MessageId>>,
+    pub runs: Vec<Run>,
+    pub quotes: Vec<KeyedQuote>,
+    pub samples: Vec<SampleLine>,
+}
+
+/// A recognised record on its way to becoming a signal. Its time `T` and its content `C` change their types as the
+/// steps of `cluster` learn more, but not their sizes, so that the list is converted in place.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) struct RawSignal<T, C> {
+    pub time: T,
+    /// This counts the lines of the record's stream, oldest first, so it tells records apart and orders them.
+    pub line: u32,
+    /// The copies of a record in other files have the same hash.
+    pub text_hash: u32,
+    pub content: C,
+    /// The quote is of this line, or of an earlier one that can stand in for it.
+    pub quote: QuoteId,
+}
+
+impl<T, C> RawSignal<T, C> {
+    pub(crate) fn at<U>(self, time: U) -> RawSignal<U, C> {
+        RawSignal { time, line: self.line, text_hash: self.text_hash, content: self.content, quote: self.quote }
+    }
+
+    pub(crate) fn with_content<D>(self, content: D) -> RawSignal<T, D> {
+        RawSignal { time: self.time, line: self.line, text_hash: self.text_hash, content, quote: self.quote }
+    }
+}
+
+/// A line that holds a measurement.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct SampleLine {
+    pub stamp: PackedStamp,
+    pub line: u32,
+    pub sample: Sample,
+    /// Only a notable line keeps its text.
+    pub text: Option<Box<str>>,
+}
+
+/// How many items each list has.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct ListLengths {
+    signals: usize,
+    runs: usize,
+    quotes: usize,
+    samples: usize,
+}
+
+/// Where one chunk's items are in each list.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct ListRanges {
+    pub signals: Range<usize>,
+    pub runs: Range<usize>,
+    pub quotes: Range<usize>,
+    pub samples: Range<usize>,
+}
+
+impl Lists {
+    pub(super) fn lengths(&self) -> ListLengths {
+        let Self { signals, runs, quotes, samples } = self;
+        ListLengths { signals: signals.len(), runs: runs.len(), quotes: quotes.len(), samples: samples.len() }
+    }
+
+    /// Leaves `other` empty, with its room.
+    pub(super) fn append(&mut self, other: &mut Self) {
+        self.signals.append(&mut other.signals);
+        self.runs.append(&mut other.runs);
+        self.quotes.append(&mut other.quotes);
+        self.samples.append(&mut other.samples);
+    }
+
+    pub(super) fn ends_with(&self, last: &ListRanges) -> bool {
+        [last.signals.end, last.runs.end, last.quotes.end, last.samples.end]
+            == [self.signals.len(), self.runs.len(), self.quotes.len(), self.samples.len()]
+    }
+}
+
+impl ListRanges {
+    /// The ranges of the chunk that follows this one.
+    pub(super) fn next(&self, lengths: ListLengths) -> Self {
+        fn after(range: &Range<usize>, length: usize) -> Range<usize> {
+            range.end..range.end.saturating_add(length)
+        }
+        Self {
+            signals: after(&self.signals, lengths.signals),
+            runs: after(&self.runs, lengths.runs),
+            quotes: after(&self.quotes, lengths.quotes),
+            samples: after(&self.samples, lengths.samples),
+        }
+    }
+}

@@ -1,0 +1,8 @@
+//! A hash that is the same on every platform, as the digests of several machines can be merged.
+
+use xxhash_rust::xxh3::xxh3_64_with_seed;
+
+/// Hashes each number as 32 bits, which is all that a `usize` has in the browser.
+pub(super) fn of_numbers<const N: usize>(numbers: [usize; N], seed: u64) -> u64 {
+    xxh3_64_with_seed(numbers.map(|number| (number as u32).to_le_bytes()).as_flattened(), seed)
+}
