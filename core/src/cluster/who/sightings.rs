@@ -10,8 +10,8 @@ use crate::tolerance::CLOCK_SKEW;
 
 /// A server that names itself this close to a line may have written it.
 const PRESENT_WITHIN: Millis = 10 * MINUTE;
-/// A server that starts, stops or fails logs a burst of lines, each this close to one that names it. The burst is its
-/// own if the others stay quiet for much longer.
+/// A server that starts, stops or fails logs a burst of lines, each this close to the next. The burst is its own if
+/// it names itself in it, and the others stay quiet for much longer.
 const BURST: Millis = 500;
 const QUIET_AROUND_BURST: Millis = 10 * SECOND;
 /// Sightings this close to the last are left out, which keeps a flood small.
@@ -93,13 +93,14 @@ impl Sightings {
         }
     }
 
-    /// The one server of this role that was writing at that time.
-    pub(super) fn at(&self, role: Role, time: Millis) -> Option<NodeId> {
+    /// The one server of this role that was writing at that time. The line before was `previous`, if its writer is known.
+    pub(super) fn at(&self, role: Role, time: Millis, previous: Option<(NodeId, Millis)>) -> Option<NodeId> {
         if let Some(only) = self.only(role).or_else(|| self.only_within(role, time, PRESENT_WITHIN)) {
             return Some(only);
         }
-        self.only_within(role, time, BURST)?;
-        self.only_within(role, time, QUIET_AROUND_BURST)
+        let server = self.only_within(role, time, QUIET_AROUND_BURST)?;
+        let goes_on = previous.is_some_and(|(writer, then)| writer == server && (time - then).abs() <= BURST);
+        if goes_on { Some(server) } else { self.only_within(role, time, BURST) }
     }
 
     fn only_within(&self, role: Role, time: Millis, distance: Millis) -> Option<NodeId> {
@@ -147,8 +148,8 @@ impl SourceSightings {
     }
 
     /// The one server of this role that was writing there at that time.
-    pub(super) fn at(&self, role: Role, line: u32, time: Millis) -> Option<NodeId> {
+    pub(super) fn at(&self, role: Role, line: u32, time: Millis, previous: Option<(NodeId, Millis)>) -> Option<NodeId> {
         let part = self.parts[..self.parts.partition_point(|(first_line, _)| *first_line <= line)].last();
-        part.map_or(&self.whole, |(_, part)| part).at(role, time)
+        part.map_or(&self.whole, |(_, part)| part).at(role, time, previous)
     }
 }

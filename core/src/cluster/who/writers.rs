@@ -54,6 +54,8 @@ pub(super) struct WriterFinder<'a> {
     /// A series has a broker if its rotations name exactly one.
     by_series: HashMap<SeriesId, Option<NodeId>>,
     current: Option<CurrentSource>,
+    /// This is the writer and the time of the current source's last signal that a server with an id wrote.
+    previous: Option<(NodeId, Millis)>,
     session_owners: SessionOwners,
 }
 
@@ -83,7 +85,15 @@ impl<'a> WriterFinder<'a> {
             }
         }
         by_place.values_mut().for_each(Sightings::sort);
-        Self { locations, by_source, by_place, by_series, current: None, session_owners: HashMap::default() }
+        Self {
+            locations,
+            by_source,
+            by_place,
+            by_series,
+            current: None,
+            previous: None,
+            session_owners: HashMap::default(),
+        }
     }
 
     pub(super) fn find(
@@ -113,6 +123,9 @@ impl<'a> WriterFinder<'a> {
         {
             self.session_owners.entry(session).or_insert(writer);
         }
+        if role != Role::Client && nodes.has_id(writer) {
+            self.previous = Some((writer, time));
+        }
         (writer, basis)
     }
 
@@ -132,6 +145,7 @@ impl<'a> WriterFinder<'a> {
             }
             _ => self.by_series.get(&location.series).and_then(|&broker| Some((broker?, WriterBasis::OtherRotations))),
         };
+        self.previous = None;
         *self.current.insert(CurrentSource { id, usual_role, broker })
     }
 
@@ -151,13 +165,13 @@ impl<'a> WriterFinder<'a> {
             return None;
         }
         if own.whole.has(role) {
-            return Some((own.at(role, line, time)?, WriterBasis::OnlyAtThatTime));
+            return Some((own.at(role, line, time, self.previous)?, WriterBasis::OnlyAtThatTime));
         }
         let role = if role == Role::Unknown { Role::Broker } else { role };
         if role == Role::Broker && source.broker.is_some() {
             return source.broker;
         }
-        Some((self.by_place[&self.locations[source.id].place].at(role, time)?, WriterBasis::FilesBeside))
+        Some((self.by_place[&self.locations[source.id].place].at(role, time, self.previous)?, WriterBasis::FilesBeside))
     }
 
     /// A server writes all the files in its place, and a client only its own.

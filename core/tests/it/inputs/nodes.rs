@@ -68,6 +68,15 @@ fn a_line_is_part_of_one_brokers_burst_while_the_others_are_quiet() {
 }
 
 #[test]
+fn a_burst_goes_on_as_long_as_its_lines_follow_each_other_closely() {
+    let failures =
+        (0..8).map(|step| failure("06:00:30").replace("30,000", &format!("{},{}00", 30 + step / 2, step % 2 * 5)));
+    let lines: Vec<_> = [started(1, "06:00:00"), started(2, "06:00:30")].into_iter().chain(failures).collect();
+    let findings = analyze(&[("server.log", lines.concat().as_bytes())]).findings;
+    assert_eq!((findings.len(), findings[0].node.as_deref(), findings[0].count), (1, Some("broker-2"), 8));
+}
+
+#[test]
 fn logs_that_were_joined_one_after_the_other_keep_their_brokers() {
     let first = [started(1, "06:00:00"), started(1, "06:00:08"), started(1, "06:00:20")];
     let second = [started(2, "06:00:00"), failure("06:00:08"), started(2, "06:00:20")];
