@@ -23,6 +23,7 @@ pub(crate) const REPORTER: &str = "reporter";
 pub(crate) const TEMPLATE: &str = "template";
 
 pub(crate) const CAUSE_PREFIX: &str = "cause.";
+pub(crate) const CONTROLLER: &str = "controller";
 pub(crate) const ZOOKEEPER: &str = "zookeeper";
 pub(crate) const KRAFT: &str = "kraft";
 pub(crate) const DEFAULT_LIBRARY: &str = "java";
@@ -73,6 +74,7 @@ pub(crate) const GC_OVERLOAD: &str = "gc-overload";
 
 pub(crate) const ZOOKEEPER_SESSION_TIMEOUT: &str = "zookeeper.session.timeout.ms";
 pub(crate) const KRAFT_SESSION_TIMEOUT: &str = "broker.session.timeout.ms";
+pub(crate) const PROCESS_ROLES: &str = "process.roles";
 pub(crate) const CONSUMER_SESSION_TIMEOUT: &str = "session.timeout.ms";
 
 // The events that state over time is replayed from, and their captures.

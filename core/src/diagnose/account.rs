@@ -14,7 +14,7 @@ use super::suspect::{self, Suspect};
 use crate::cluster::{Signal, SourceId};
 use crate::rule::{Advice, When};
 use crate::time::Millis;
-use crate::vocabulary::{Confidence, Status};
+use crate::vocabulary::Confidence;
 
 #[derive(Default)]
 pub(crate) struct Account<'c> {
@@ -46,11 +46,11 @@ enum Turn {
 }
 
 impl<'c> Account<'c> {
-    /// Has only what follows from the incident's own episodes.
-    pub(super) fn new(incident: &Incident, episodes: &Episodes<'c>, links: &Links) -> Self {
+    pub(super) fn new(incident: &Incident, episodes: &Episodes<'c>, links: &Links, states: &States<'c>) -> Self {
         Self {
             milestones: milestones(incident, episodes, links),
             advice: advice(incident, episodes),
+            impact: impact::find(incident, episodes, states),
             ..Self::default()
         }
     }
@@ -59,7 +59,6 @@ impl<'c> Account<'c> {
     pub(super) fn examined(self, incident: &Incident, episodes: &Episodes<'c>, states: &States<'c>) -> Self {
         let root = &episodes[incident.root];
         Self {
-            impact: impact::find(incident, episodes, states),
             suspect: if incident.confidence == Confidence::Unknown {
                 suspect::find(incident, root, states)
             } else {
@@ -94,7 +93,7 @@ fn milestones<'c>(incident: &Incident, episodes: &Episodes<'c>, links: &Links) -
 /// The root's advice, and that of the effects which its fix would not cure. The other effects' advice is for when they
 /// stand alone, and can do harm here: a stalled host needs no larger heap.
 fn advice<'c>(incident: &Incident, episodes: &Episodes<'c>) -> Vec<(EpisodeId, &'c Advice)> {
-    let status = if matches!(incident.status, Status::Recovered | Status::Stopped) { When::Over } else { When::Open };
+    let status = if incident.is_over() { When::Over } else { When::Open };
     let (mut advised_rules, mut advice) = (Vec::new(), Vec::new());
     for id in incident.root_and_members() {
         let episode = &episodes[id];

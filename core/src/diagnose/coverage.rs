@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::episode::Episode;
-use super::incident::Incident;
+use super::incident::{Incident, Window};
 use crate::cluster::{Cluster, Jvm, NodeId, Role};
 use crate::name;
 use crate::time::{MINUTE, Millis, is_dated};
@@ -24,6 +24,13 @@ pub(super) fn covers(cluster: &Cluster, node: NodeId, incident: &Incident) -> bo
     let is_in_a_gap =
         presence.silence_at(incident.start).is_some_and(|silence| is_gap(&silence) && silence.end > too_late);
     span.first <= too_late && span.last >= incident.start - LOG_GAP && !is_in_a_gap
+}
+
+/// Whether the logs have dated records, and none of those is in the window.
+pub(crate) fn is_empty(cluster: &Cluster, window: Window) -> bool {
+    let asked = window.since.unwrap_or(Millis::MIN)..=window.until.unwrap_or(Millis::MAX);
+    cluster.times.iter().any(|time| time.presence.start().is_some())
+        && !cluster.times.iter().any(|time| time.presence.has_records_in(&asked))
 }
 
 fn is_gap(silence: &Range<Millis>) -> bool {

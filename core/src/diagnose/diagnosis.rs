@@ -40,12 +40,13 @@ pub(crate) fn diagnose<'c>(cluster: &'c Cluster<'c>, options: &Options) -> Diagn
         until: options.until.map(|moment| clock.moment(moment)),
     };
     incidents.retain(|incident| window.overlaps(incident.start, incident.end));
-    incident::rank(&mut incidents, &episodes, options.around.map(|moment| clock.moment(moment)));
+    let now = cluster.span().map(|span| span.last.min(window.until.unwrap_or(span.last)));
+    incident::rank(&mut incidents, &episodes, options.around.map(|moment| clock.moment(moment)), now);
 
     let in_full = incidents.par_iter().take(options.incidents_in_full.unwrap_or(usize::MAX));
     let accounts = (in_full.enumerate())
         .map(|(rank, incident)| {
-            let account = Account::new(incident, &episodes, &links);
+            let account = Account::new(incident, &episodes, &links, &states);
             if rank < MOST_EXAMINED { account.examined(incident, &episodes, &states) } else { account }
         })
         .collect();

@@ -15,12 +15,11 @@ use super::relation::RelatedEvents;
 use super::scope::Scope;
 use super::{late_recovery, signals};
 use crate::cluster::{CapturesId, Cluster, NodeId, Signal, ValueId};
+use crate::name;
 use crate::rule::{Kind, Rule, Template, Wording};
-use crate::time::{DAY, MINUTE, Millis};
+use crate::time::{DAY, Millis};
 use crate::vocabulary::Severity;
 
-/// The scan keeps a line's text for each minute, which is one for each episode only if these are that far apart.
-const SHORTEST_GAP: Millis = MINUTE;
 const DEFAULT_RECOVERY_WITHIN: Millis = 365 * DAY;
 /// From this many signals on, it pays to remember which of their captures differ.
 const MANY_SIGNALS: usize = 64;
@@ -71,6 +70,12 @@ impl<'c> Episode<'c> {
 
     pub(crate) fn is_serious(&self) -> bool {
         self.severity > Severity::Info
+    }
+
+    pub(super) fn is_a_lost_quorum(&self) -> bool {
+        let rules = self.cluster().rules;
+        let losses = rules.kind(name::QUORUM_LOST).map_or(&[][..], |kind| rules.wordings(kind));
+        losses.iter().any(|wording| wording.event.contains(&self.rule.id))
     }
 
     pub(super) fn spans(&self, time: Millis) -> bool {
@@ -197,7 +202,7 @@ impl<'c> Finder<'c> {
         }
         for ((node, _), signals) in by_subject {
             let scope = Scope::of(cluster, signals[0], rule.about);
-            let gap = scope.resolve(&rule.gap).max(SHORTEST_GAP);
+            let gap = scope.resolve(&rule.gap).max(Rule::SHORTEST_GAP);
             let gap_after_recovery = rule.gap_after_recovery.as_ref().map_or(gap, |amount| scope.resolve(amount));
             for run in signals.chunk_by(|earlier, later| self.goes_on(earlier, later, gap, gap_after_recovery)) {
                 if self.requirements.iter().all(|test| test.holds(run)) {

@@ -9,12 +9,15 @@ use super::episode::{Episode, EpisodeId, Episodes};
 use super::link::{Links, ancestry};
 use super::status;
 use crate::name;
-use crate::time::{MINUTE, Millis, is_dated};
+use crate::time::{DAY, MINUTE, Millis, is_dated};
 use crate::tolerance::AFTERMATH;
 use crate::vocabulary::{Confidence, Severity, Status};
 
 /// Symptoms on one subject that are no further apart than this are one incident, even with no link between them.
 const TOGETHER: Millis = MINUTE;
+/// These count back from the end of the logs.
+const LONG_AGO: Millis = DAY;
+const JUST_NOW: Millis = 5 * MINUTE;
 
 pub(crate) struct Incident {
     pub root: EpisodeId,
@@ -28,6 +31,10 @@ pub(crate) struct Incident {
 }
 
 impl Incident {
+    pub(super) fn is_over(&self) -> bool {
+        matches!(self.status, Status::Recovered | Status::Stopped)
+    }
+
     /// The root comes first, and then again in its place among the members.
     pub(super) fn root_and_members(&self) -> impl Iterator<Item = EpisodeId> {
         std::iter::once(self.root).chain(self.members.iter().copied())
@@ -156,19 +163,31 @@ fn is_traced_to(root: EpisodeId, member: EpisodeId, episodes: &Episodes, links: 
 }
 
 /// Orders by effect: how grave, whether it is still going, how far it spread, whether it is explained, and how recent.
-/// The incident nearest to `around` then goes first.
-pub(super) fn rank(incidents: &mut [Incident], episodes: &Episodes, around: Option<Millis>) {
+/// The incident nearest to `around` then goes first, or else one that matters at `now`, which is when the logs end.
+pub(super) fn rank(incidents: &mut [Incident], episodes: &Episodes, around: Option<Millis>, now: Option<Millis>) {
     incidents.sort_by_cached_key(|incident| {
         let serious = incident.members.iter().map(|&member| &episodes[member]).filter(|episode| episode.is_serious());
         let kinds: BTreeSet<_> = serious.chain([&episodes[incident.root]]).map(|episode| episode.kind).collect();
         let is_explained = incident.confidence != Confidence::Unknown;
         Reverse((incident.severity, incident.status == Status::Ongoing, kinds.len(), is_explained, incident.start))
     });
-    if let Some(around) = around
-        && let Some(nearest) = (0..incidents.len()).min_by_key(|&position| distance(&incidents[position], around))
-    {
-        incidents[..=nearest].rotate_right(1);
+    let first = match (around, now) {
+        (Some(around), _) => (0..incidents.len()).min_by_key(|&position| distance(&incidents[position], around)),
+        (None, Some(now)) => more_pressing_than_the_first(incidents, now),
+        (None, None) => None,
+    };
+    if let Some(first) = first {
+        incidents[..=first].rotate_right(1);
     }
+}
+
+/// An incident that was over long ago does not lead one that is open as the logs end, however much graver it was.
+fn more_pressing_than_the_first(ranked: &[Incident], now: Millis) -> Option<usize> {
+    let first = ranked.first()?;
+    if !first.is_over() || !is_dated(first.end) || now - first.end < LONG_AGO {
+        return None;
+    }
+    ranked.iter().position(|incident| !incident.is_over() && now - incident.end <= JUST_NOW)
 }
 
 fn distance(incident: &Incident, time: Millis) -> Millis {

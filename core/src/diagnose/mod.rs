@@ -32,7 +32,7 @@ mod unexplained;
 
 pub(crate) use self::account::{Account, Milestone};
 pub(crate) use self::blind_spots::{BlindSpot, MissingBrokers};
-pub(crate) use self::coverage::gaps;
+pub(crate) use self::coverage::{gaps, is_empty};
 pub(crate) use self::diagnosis::{Diagnosis, diagnose};
 pub(crate) use self::episode::{Episode, EpisodeId, Episodes};
 pub(crate) use self::fact::{Evidence, Fact};
@@ -43,6 +43,6 @@ pub(crate) use self::link::{Candidate, Links, candidates};
 pub(crate) use self::review::Risk as SettingRisk;
 pub(crate) use self::ruled_out::RuledOut;
 pub(crate) use self::session_timeout::session_timeout;
-pub(crate) use self::state::{Interval, PartitionState, States, broker_ids};
+pub(crate) use self::state::{Interval, PartitionState, States, Truncation, broker_ids};
 pub(crate) use self::suspect::{SilenceVerdict, Suspect};
 pub(crate) use self::unexplained::UnexplainedKind;

@@ -1,23 +1,29 @@
 //! Looks up settings and versions as they applied to one node at one time.
 
-use crate::cluster::{Cluster, NodeId, Role, Signal};
+use itertools::Itertools;
+
+use crate::cluster::{Cluster, NodeId, Role, Signal, SourceId};
 use crate::known::Known;
 use crate::name;
 use crate::rule::{About, Advice, Amount, Rule, Version, When};
 use crate::time::Millis;
+
+/// A source with more kinds of writer than this is shared by many clients, and says nothing of which may be the same.
+const MOST_WRITERS_OF_ONE_PROCESS: usize = 16;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Scope<'c> {
     pub cluster: &'c Cluster<'c>,
     node: NodeId,
     writer: NodeId,
+    source: SourceId,
     time: Millis,
 }
 
 impl<'c> Scope<'c> {
     pub(super) fn of(cluster: &'c Cluster<'c>, signal: &Signal, about: About) -> Self {
         let node = cluster.subject(signal, about).unwrap_or(signal.writer());
-        Self { cluster, node, writer: signal.writer(), time: signal.time }
+        Self { cluster, node, writer: signal.writer(), source: signal.source(), time: signal.time }
     }
 
     fn own(&self, name: &str) -> Option<&'c str> {
@@ -28,10 +34,41 @@ impl<'c> Scope<'c> {
         self.cluster.settings.of_role(name, role, self.time)
     }
 
-    /// The value of the node's peers, or else anyone's.
+    /// Servers mostly share their settings. Clients do not, so a client is never given another's.
     fn of_others(&self, name: &str) -> Option<&'c str> {
-        let roles = [self.cluster.nodes.role(self.node), Role::Broker, Role::Client, Role::Unknown];
-        roles.into_iter().find_map(|role| self.of_role(name, role))
+        let role = self.cluster.nodes.role(self.node);
+        let peer = if role == Role::Client { self.of_same_client(name) } else { self.of_role(name, role) };
+        // A server's line about a client that it does not name is most likely about one whose log is at hand.
+        let roles: &[Role] = if self.is_of_a_client() {
+            &[Role::Broker, Role::Unknown]
+        } else {
+            &[Role::Broker, Role::Client, Role::Unknown]
+        };
+        peer.or_else(|| roles.iter().find_map(|&role| self.of_role(name, role)))
+    }
+
+    /// Some of a client's lines name it and others do not, which makes it two nodes in one source.
+    fn of_same_client(&self, name: &str) -> Option<&'c str> {
+        let (nodes, origin) = (&self.cluster.nodes, &self.cluster.origins[self.source]);
+        if origin.signals.len() > MOST_WRITERS_OF_ONE_PROCESS {
+            return None;
+        }
+        let same =
+            origin.writers().filter(|&other| nodes.role(other) == Role::Client && nodes.may_be_one(self.node, other));
+        same.filter_map(|other| self.cluster.settings.of_node(name, other, self.time)).all_equal_value().ok()
+    }
+
+    /// The value of a node that is known to be a KRaft controller, and best that of the one which wrote the signal.
+    fn of_controller(&self, name: &str) -> Option<&'c str> {
+        let mut nodes = std::iter::once(self.writer).chain(self.cluster.nodes.known_brokers());
+        nodes.find_map(|node| match self.is_controller(node) {
+            Some(true) => self.cluster.settings.of_node(name, node, self.time),
+            _ => None,
+        })
+    }
+
+    fn is_controller(&self, node: NodeId) -> Option<bool> {
+        Some(self.cluster.settings.of_node(name::PROCESS_ROLES, node, self.time)?.contains(name::CONTROLLER))
     }
 
     /// A value that some log states, and best the node's own.
@@ -42,13 +79,21 @@ impl<'c> Scope<'c> {
     /// A declared setting is seen if it is the node's own, inferred if it is another's, and assumed if it is the default.
     pub(crate) fn known_setting(&self, name: &str) -> Option<(&'c str, Known)> {
         let setting = self.cluster.rules.settings.get(name)?;
-        if let Some(own) = self.own(name) {
-            Some((own, Known::Seen))
-        } else if let Some(anothers) = self.of_others(name) {
-            Some((anothers, Known::Inferred))
-        } else {
-            Some((setting.default_for(self.own_version(), self.library())?, Known::Assumed))
+        if setting.read_by_controller
+            && let Some(controllers) = self.of_controller(name)
+        {
+            return Some((controllers, Known::Seen));
         }
+        // A node that is only a broker logs a controller's setting too, but its value has no effect.
+        if !(setting.read_by_controller && self.is_controller(self.node) == Some(false)) {
+            if let Some(own) = self.own(name) {
+                return Some((own, Known::Seen));
+            }
+            if let Some(anothers) = self.of_others(name) {
+                return Some((anothers, Known::Inferred));
+            }
+        }
+        Some((setting.default_for(self.own_version(), self.library())?, Known::Assumed))
     }
 
     pub(crate) fn setting(&self, name: &str) -> Option<&'c str> {
@@ -68,6 +113,10 @@ impl<'c> Scope<'c> {
             return Some(own);
         }
         self.likeliest_address(in_trouble).or_else(|| self.logged(name::BOOTSTRAP))
+    }
+
+    fn is_of_a_client(&self) -> bool {
+        [self.node, self.writer].into_iter().any(|node| self.cluster.nodes.role(node) == Role::Client)
     }
 
     /// The best is a broker that is not the one in trouble, and was there to log it or else logged last.
@@ -93,7 +142,10 @@ impl<'c> Scope<'c> {
     }
 
     fn library(&self) -> &'c str {
-        let library = self.own(name::LIBRARY).or_else(|| self.of_role(name::LIBRARY, Role::Client));
+        let library = self.own(name::LIBRARY).or_else(|| match self.is_of_a_client() {
+            true => self.of_same_client(name::LIBRARY),
+            false => self.of_role(name::LIBRARY, Role::Client),
+        });
         library.unwrap_or(name::DEFAULT_LIBRARY)
     }
 

@@ -14,12 +14,14 @@ use super::state::{PartitionState, States};
 use crate::cluster::{Cluster, NodeId, Presence, Role};
 use crate::known::Known;
 use crate::name;
-use crate::time::{Millis, SECOND, is_dated};
+use crate::time::{MINUTE, Millis, SECOND, is_dated};
 use crate::tolerance::LOG_GAP;
 
 const SHORTEST_TELLING_SILENCE: Millis = 4 * SECOND;
 /// A process that wakes or starts logs the first symptom this soon after its silence.
 const LOGGED_LATE: Millis = 15 * SECOND;
+/// Logs that end earlier than this before a quorum is lost may only have been collected earlier.
+const ENDED_WITH_THE_QUORUM: Millis = 5 * MINUTE;
 /// A silence stands out if it is this many times as long as any in the time before it, which is that many times as long.
 const TIMES_THE_USUAL: Millis = 3;
 const TIMES_LOOKED_BACK: Millis = 5;
@@ -54,10 +56,8 @@ pub(super) fn find<'c>(incident: &Incident, root: &Episode<'c>, states: &States<
 /// A running member of a quorum that has no leader keeps logging its attempts to elect one.
 fn silent_members<'c>(incident: &Incident, root: &Episode<'c>) -> Option<Fact<'c, Suspect>> {
     let (cluster, nodes) = (root.cluster(), &root.cluster().nodes);
-    let losses = cluster.rules.wordings(cluster.rules.kind(name::QUORUM_LOST)?);
-    let is_a_lost_quorum = losses.iter().any(|wording| wording.event.contains(&root.rule.id));
     let (role, length) = (nodes.role(root.first_signal().writer()), root.last - root.first);
-    if !is_a_lost_quorum || role == Role::Client || length < SHORTEST_TELLING_SILENCE {
+    if !root.is_a_lost_quorum() || role == Role::Client || length < SHORTEST_TELLING_SILENCE {
         return None;
     }
     let has_dedicated = role == Role::Broker && nodes.all().any(|node| nodes.is_dedicated_controller(node));
@@ -66,7 +66,7 @@ fn silent_members<'c>(incident: &Incident, root: &Episode<'c>) -> Option<Fact<'c
     let mut silent = Vec::new();
     for node in nodes.all().filter(|&node| nodes.role(node) == role && nodes.has_id(node)) {
         let is_member = nodes.is_dedicated_controller(node) == has_dedicated;
-        if is_member && covers(cluster, node, incident) && is_silent_throughout(cluster, node, &middle) {
+        if is_member && covers(cluster, node, incident) && is_silent_throughout(root, node, &middle) {
             silent.push(node);
         }
     }
@@ -77,8 +77,10 @@ fn silent_members<'c>(incident: &Incident, root: &Episode<'c>) -> Option<Fact<'c
     Some(Fact::new(Suspect::SilentMembers(silent), Known::Inferred).shown_by_sources(sources))
 }
 
-fn is_silent_throughout(cluster: &Cluster, node: NodeId, period: &Range<Millis>) -> bool {
-    let has_ended = cluster.span_of_node(node).is_some_and(|span| span.last <= period.start);
+fn is_silent_throughout(root: &Episode, node: NodeId, period: &Range<Millis>) -> bool {
+    let cluster = root.cluster();
+    let as_it_began = root.first - ENDED_WITH_THE_QUORUM..=period.start;
+    let has_ended = cluster.span_of_node(node).is_some_and(|span| as_it_began.contains(&span.last));
     let silence = cluster.presence(node).and_then(|presence| presence.longest_silence(period.clone()));
     has_ended || silence.is_some_and(|silence| silence.start <= period.start && silence.end >= period.end)
 }

@@ -33,7 +33,7 @@ pub(crate) fn report<'c>(cluster: &'c Cluster<'c>, diagnosis: Diagnosis<'c>, is_
     Report {
         schema: Report::SCHEMA,
         redacted: false,
-        overview: inventory::overview(cluster),
+        overview: inventory::overview(cluster, window),
         incidents: told,
         coverage: inventory::coverage(cluster),
         findings: shown.findings(),

@@ -1,7 +1,7 @@
 //! Writes an incident with its account.
 
 use super::place::{finding_id, path_and_line, time};
-use super::{sentences, values};
+use super::{effects, sentences, values};
 use crate::cluster::Cluster;
 use crate::diagnose::{Account, Episodes, Incident, Links, Milestone};
 use crate::report;
@@ -23,7 +23,8 @@ pub(super) fn in_full<'c>(
         advice: advice(incident, account, episodes),
         look_next: look_next.map(|template| values::fill(template, root)),
         suspect: account.suspect.as_ref().and_then(|fact| sentences::suspect(cluster, &fact.claim)),
-        impact: account.impact.iter().map(|fact| sentences::impact(cluster, &fact.claim)).collect(),
+        impact: effects::sentences(cluster, &account.impact),
+        effects: effects::list(cluster, &account.impact),
         not_the_cause: (account.ruled_out.iter())
             .filter_map(|fact| sentences::ruled_out(&fact.claim, incident, episodes))
             .collect(),
@@ -50,6 +51,7 @@ pub(super) fn in_outline(cluster: &Cluster, incident: &Incident) -> report::Inci
         look_next: None,
         suspect: None,
         impact: Vec::new(),
+        effects: Vec::new(),
         not_the_cause: Vec::new(),
         not_seen: Vec::new(),
     }

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use super::place::{node_name, path, quote, time};
 use super::sentences;
 use crate::cluster::{Cluster, Jvm, NodeId, Role, SourceId};
-use crate::diagnose::{self, SettingRisk};
+use crate::diagnose::{self, SettingRisk, Window};
 use crate::gc::Micros;
 use crate::name;
 use crate::record::Level;
@@ -19,7 +19,7 @@ use crate::rule::{Kind, Value};
 
 const MOST_UNEXPLAINED_KINDS: usize = 100;
 
-pub(super) fn overview(cluster: &Cluster) -> Overview {
+pub(super) fn overview(cluster: &Cluster, window: Window) -> Overview {
     let mut nodes: Vec<_> = named_writers(cluster).into_iter().map(|(_, name)| name.to_owned()).collect();
     nodes.dedup();
     let span = cluster.span();
@@ -27,6 +27,7 @@ pub(super) fn overview(cluster: &Cluster) -> Overview {
         versions: stated_by_servers(cluster, name::VERSION),
         modes: stated_by_servers(cluster, name::MODE),
         nodes,
+        window_is_empty: diagnose::is_empty(cluster, window),
         first: span.and_then(|span| time(cluster, span.first)),
         last: span.and_then(|span| time(cluster, span.last)),
     }

@@ -6,6 +6,7 @@
 
 mod assemble;
 mod debug;
+mod effects;
 mod events;
 mod finding;
 mod history;

@@ -1,6 +1,6 @@
 //! Reaches every string of a report that can hold words from the logs.
 
-use super::{Evidence, History, Incident, Report, State};
+use super::{EffectKind, Evidence, History, Incident, Report, State};
 use crate::name;
 
 /// What a string is.
@@ -109,6 +109,7 @@ fn incident<'s>(visit: Visit<'_, 's>, incident: &'s mut Incident) {
         findings: _,
         links,
         impact,
+        effects,
         timeline,
         advice,
         suspect,
@@ -118,6 +119,21 @@ fn incident<'s>(visit: Visit<'_, 's>, incident: &'s mut Incident) {
     } = incident;
     each(visit, Field::Text, impact.iter_mut().chain(suspect).chain(look_next).chain(not_the_cause).chain(not_seen));
     each(visit, Field::Text, links.iter_mut().map(|link| &mut link.reason));
+    for effect in effects {
+        let field = match effect.kind {
+            EffectKind::Leaderless
+            | EffectKind::UnderReplicated
+            | EffectKind::RecordsLost
+            | EffectKind::Truncated
+            | EffectKind::LeaderMoved => Field::Capture(name::PARTITION),
+            EffectKind::BrokerOut
+            | EffectKind::FollowerBehind
+            | EffectKind::NoController
+            | EffectKind::ControllerMoved => Field::Node,
+            EffectKind::Rebalancing => Field::Capture(name::GROUP),
+        };
+        each(visit, field, &mut effect.subject);
+    }
     for entry in timeline {
         visit(Field::Text, &mut entry.text);
         visit(Field::Path, &mut entry.path);

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Time;
+use super::{Effect, Time};
 use crate::vocabulary::{Confidence, Risk, Severity, Status, Step};
 
 /// A failure with its effects. Each finding of `warning` or above is in exactly one.
@@ -28,6 +28,9 @@ pub struct Incident {
     pub links: Vec<Link>,
     /// What it did to partitions, groups and records, in sentences with numbers, the gravest first.
     pub impact: Vec<String>,
+    /// The same as data, with every subject and period.
+    #[serde(default)]
+    pub effects: Vec<Effect>,
     /// When its findings began and recovered.
     pub timeline: Vec<Happening>,
     /// Read-only checks first.

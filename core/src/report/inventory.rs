@@ -21,6 +21,9 @@ pub struct Overview {
     pub first: Option<Time>,
     /// The latest record.
     pub last: Option<Time>,
+    /// Whether the report was limited to a time in which the logs have no records.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub window_is_empty: bool,
 }
 
 /// The time that one node's own logs cover.

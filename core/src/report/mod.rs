@@ -3,6 +3,7 @@
 //! A [`Report`] serializes to the JSON that `docs/json.md` describes, and reads back from it.
 
 mod chain;
+mod effect;
 mod fields;
 mod finding;
 mod history;
@@ -27,6 +28,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+pub use self::effect::{Effect, EffectKind};
 pub use self::finding::{Evidence, Finding, RuleText};
 pub use self::history::{Generation, History, PartitionChange, Period};
 pub use self::incident::{Advice, Happening, Incident, Link};

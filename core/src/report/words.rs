@@ -2,7 +2,7 @@
 //! for other callers, but what has been released of it stays.
 
 pub use super::chain::{Stage, stages};
-pub use super::text::words::{Folder, NoIncident, length, overview, period, status, unexplained};
+pub use super::text::words::{EMPTY_WINDOW, Folder, NoIncident, length, overview, period, status, unexplained};
 pub use crate::words::span_in_words as span;
 pub use crate::words::{count, number, some_of};
 

@@ -7,6 +7,7 @@ use serde::Deserialize;
 
 use super::pattern::Pattern;
 use super::{Amount, Template, Version, VersionRange};
+use crate::time::{MINUTE, Millis};
 use crate::vocabulary::{Risk, Severity, Step};
 
 #[derive(Debug, Deserialize)]
@@ -52,6 +53,20 @@ pub(crate) struct Rule {
     pub advice: Vec<Advice>,
     #[serde(default, rename = "test")]
     pub tests: Vec<LogTest>,
+}
+
+impl Rule {
+    /// No `gap` is shorter, whatever setting it refers to.
+    pub(crate) const SHORTEST_GAP: Millis = MINUTE;
+
+    /// Two of its episodes on one subject are further apart than this, whatever the settings are. It is at least 1.
+    pub(crate) fn shortest_gap(&self) -> Millis {
+        match self.gap_after_recovery {
+            None => Self::SHORTEST_GAP,
+            Some(Amount::Fixed(gap)) => gap.clamp(1, Self::SHORTEST_GAP),
+            Some(Amount::Multiple { .. }) => 1,
+        }
+    }
 }
 
 #[derive(Debug, Deserialize)]
@@ -273,7 +288,7 @@ fn same_node() -> Names {
 }
 
 fn minutes<const N: i64>() -> Amount {
-    Amount::Fixed(N * crate::time::MINUTE)
+    Amount::Fixed(N * MINUTE)
 }
 
 fn clock_skew() -> Amount {

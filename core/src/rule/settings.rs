@@ -13,6 +13,8 @@ use super::{Amount, Template, Version, VersionRange};
 pub(crate) struct Setting {
     pub name: String,
     #[serde(default)]
+    pub read_by_controller: bool,
+    #[serde(default)]
     defaults: Vec<DefaultValue>,
 }
 

@@ -1,9 +1,13 @@
 //! Where in a record the captures of a wording are. The spans hold for every record of the same shape.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use crate::captures::CapturesBuilder;
 use crate::rule::Wording;
+
+/// A capture of this many bytes is a message, which a pattern ends in mid-word only because it limits its length.
+const SHORTEST_MESSAGE: usize = 60;
 
 #[derive(Default)]
 pub(crate) struct CaptureSpans<'r>(Vec<(&'r str, Value<'r>)>);
@@ -42,10 +46,27 @@ impl<'r> CaptureSpans<'r> {
         for (name, value) in &self.0 {
             match value {
                 Value::Fixed(value) => captures.offer(name, value),
-                Value::At(range) => {
-                    captures.offer(name, &String::from_utf8_lossy(text.get(range.clone()).unwrap_or_default()));
-                }
+                Value::At(range) => captures.offer(name, &read(text, range.clone())),
             }
         }
+    }
+}
+
+/// A message that was cut in mid-word gets the rest of that word, and a mark if its line goes on.
+fn read(text: &[u8], range: Range<usize>) -> Cow<'_, str> {
+    let value = text.get(range.clone()).unwrap_or_default();
+    let is_in_a_word = range.len() >= SHORTEST_MESSAGE
+        && value.contains(&b' ')
+        && text.get(range.end - 1..=range.end).is_some_and(|pair| pair.iter().all(u8::is_ascii_alphanumeric));
+    if !is_in_a_word {
+        return String::from_utf8_lossy(value);
+    }
+    let end = range.end + text[range.end..].iter().take_while(|byte| !byte.is_ascii_whitespace()).count();
+    let words = String::from_utf8_lossy(&text[range.start..end]);
+    let rest_of_line = text[end..].split(|&byte| byte == b'\n').next().unwrap_or_default();
+    if rest_of_line.trim_ascii().is_empty() {
+        words.trim_end_matches('.').to_owned().into()
+    } else {
+        format!("{words} […]").into()
     }
 }

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use foldhash::HashMap;
+use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::activity::Run;
 use super::lists::{ListLengths, Lists, RawSignal, SampleLine};
@@ -10,13 +11,12 @@ use super::matcher::Matcher;
 use super::memo::Memo;
 use super::message::{Draft, Fallback};
 use super::quote::{KeyedQuote, QuoteId, QuoteTexts};
-use super::stable_hash;
 use super::summary::{ChunkSummary, FileId, StampBounds, Tables, TablesId};
 use crate::input::{Chunk, QUOTED};
 use crate::record::{Level, Record};
 use crate::rule::Hit;
 use crate::sample;
-use crate::time::{MINUTE, Stamp};
+use crate::time::Stamp;
 
 /// The records on a file's first lines, and on every so many after them, are kept as hints. They tell who writes a file
 /// in which little happens.
@@ -183,11 +183,12 @@ impl Collector<'_> {
         self.lists.signals.push(RawSignal { time, line, text_hash, content, quote });
     }
 
-    /// Lines with one key share a quote. An episode ends after a minute's quiet at the least, so its first line is the
-    /// first of its minute. Lines that no finding quotes need only one quote for the whole file.
+    /// Lines with one key share a quote. The time is cut into slots as long as the quiet that must come before a new
+    /// episode, so that an episode's first line is the first of its slot. Lines that no finding quotes need only one
+    /// quote for the whole file.
     fn quote_key(&self, draft: &Draft) -> u64 {
-        let minute = if self.matcher.is_quotable(draft.kind) { self.stamp.wall / MINUTE } else { 0 };
-        stable_hash::of_numbers([minute as usize], draft.subject_hash)
+        let slot = self.matcher.shortest_gap(draft.kind).map_or(0, |gap| self.stamp.wall / gap);
+        xxh3_64_with_seed(&slot.to_le_bytes(), draft.subject_hash)
     }
 
     /// Returns a line's numbers in its stream and in the file. The summary keeps the pair if they differ.

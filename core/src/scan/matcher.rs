@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use aho_corasick::{AhoCorasick, AhoCorasickKind};
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 use indexmap::IndexMap;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
@@ -12,6 +12,7 @@ use crate::captures::{Captures, CapturesBuilder};
 use crate::name;
 use crate::record::Record;
 use crate::rule::{Hit, Kind, Prefilter, RuleSet, Wording, shape};
+use crate::time::Millis;
 
 /// Prefixes and logger names are at the two ends of a line, so the middle of a huge one is not searched.
 const CONTEXT_REACH: usize = 400;
@@ -37,8 +38,9 @@ pub(crate) struct Matcher<'r> {
     contexts: ContextFinder,
     /// These captures can decide which finding a line belongs to.
     subjects: HashSet<&'r str>,
-    /// A finding can quote a line of these kinds: the rules, and the events that some rule takes.
-    quotable_kinds: HashSet<Kind>,
+    /// A finding can quote a line of these kinds: the rules, and the events that some rule takes. Two episodes that
+    /// have lines of such a kind on one subject are further apart than this.
+    shortest_gaps: HashMap<Kind, Millis>,
 }
 
 /// What the rules make of a record.
@@ -87,16 +89,17 @@ impl<'r> Matcher<'r> {
         let (strings, wordings): (Vec<_>, Vec<_>) = by_string.into_iter().unzip();
 
         let mut subjects = HashSet::from_iter(ALWAYS_SUBJECTS);
-        let mut quotable_kinds = HashSet::default();
+        let mut shortest_gaps: HashMap<Kind, Millis> = HashMap::default();
         for (kind, rule) in rules.kinds().zip(&rules.rules) {
             subjects.extend(rule.per.iter().map(String::as_str));
-            quotable_kinds.insert(kind);
-            for wording in &rule.wordings {
-                quotable_kinds.extend(wording.event.iter().filter_map(|id| rules.kind(id)));
+            let taken = rule.wordings.iter().flat_map(|wording| wording.event.iter()).filter_map(|id| rules.kind(id));
+            for kind in taken.chain([kind]) {
+                let gap = shortest_gaps.entry(kind).or_insert(Millis::MAX);
+                *gap = rule.shortest_gap().min(*gap);
             }
         }
         let (prefilter, contexts) = (Prefilter::new(&strings), ContextFinder::new(&rules.contexts));
-        Self { rules, prefilter, wordings, contexts, subjects, quotable_kinds }
+        Self { rules, prefilter, wordings, contexts, subjects, shortest_gaps }
     }
 
     /// The contexts are tried only on a record that matches, unless the caller `wants_context` anyway.
@@ -157,8 +160,9 @@ impl<'r> Matcher<'r> {
         }
     }
 
-    pub(super) fn is_quotable(&self, kind: Kind) -> bool {
-        self.quotable_kinds.contains(&kind)
+    /// There is none for a kind that no finding quotes.
+    pub(super) fn shortest_gap(&self, kind: Kind) -> Option<Millis> {
+        self.shortest_gaps.get(&kind).copied()
     }
 
     /// The hash is equal for lines that could not be in different findings of a rule, were they close in time.

@@ -18,3 +18,4 @@ mod samples;
 mod settings_review;
 mod state;
 mod suspects;
+mod truth;

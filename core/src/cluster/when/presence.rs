@@ -1,6 +1,6 @@
 //! When some logs have records, and when they are silent.
 
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 
 use crate::time::{Millis, SECOND};
 
@@ -42,6 +42,11 @@ impl Presence {
 
     pub(crate) fn silence_at(&self, time: Millis) -> Option<Range<Millis>> {
         self.silences(time..time + 1).next()
+    }
+
+    pub(crate) fn has_records_in(&self, window: &RangeInclusive<Millis>) -> bool {
+        let first = self.0.partition_point(|interval| millis(interval.end) <= *window.start());
+        self.0.get(first).is_some_and(|interval| millis(interval.start) <= *window.end())
     }
 
     pub(crate) fn start(&self) -> Option<Millis> {

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::extent::Extent;
-use super::kinds::{Impact, MOST_SUBJECTS};
+use super::kinds::Impact;
 use crate::diagnose::fact::Fact;
 use crate::name;
 
@@ -15,9 +15,6 @@ pub(super) fn rebalanced<'c>(extent: &Extent<'_, 'c>) -> Vec<Fact<'c, Impact<'c>
         let rounds: Vec<_> = rounds.filter(|round| extent.window.contains(&round.start)).collect();
         if !rounds.is_empty() {
             facts.push(Impact::Rebalanced { group: group.name, rounds }.into_fact());
-        }
-        if facts.len() == MOST_SUBJECTS {
-            break;
         }
     }
     facts

@@ -4,20 +4,19 @@ use std::collections::BTreeMap;
 
 use crate::cluster::NodeId;
 use crate::diagnose::fact::Fact;
-use crate::diagnose::state::Interval;
+use crate::diagnose::state::{Interval, Truncation};
 use crate::known::Known;
 use crate::time::Millis;
 use crate::vocabulary::State;
 
-/// At most this many nodes, or groups, are reported for one kind of impact.
-pub(super) const MOST_SUBJECTS: usize = 3;
-
 pub(crate) enum Impact<'c> {
-    /// Replicas threw away this many offsets of each partition.
+    /// For each partition, this is the largest truncation of a replica.
     Truncated {
-        offsets: BTreeMap<&'c str, u64>,
+        partitions: BTreeMap<&'c str, Truncation<'c>>,
         may_be_acknowledged: bool,
     },
+    /// No KRaft controller could be elected or reached.
+    NoController(Vec<Interval<'c>>),
     Leaderless(PartitionImpact<'c>),
     UnderReplicated(PartitionImpact<'c>),
     /// A broker was fenced or down.
@@ -29,24 +28,26 @@ pub(crate) enum Impact<'c> {
     /// A running follower was still out of an ISR after its leader had watched it for this long.
     FollowerStuck {
         node: NodeId,
+        absence: Interval<'c>,
         watched: Millis,
     },
-    /// A running follower fell out of one ISR and caught up this many times.
+    /// A running follower fell out of one ISR and caught up after each of these absences.
     FollowerSlow {
         node: NodeId,
-        returns: usize,
+        absences: Vec<Interval<'c>>,
         longest_absence: Millis,
     },
     /// The broker at the root lost the lead of some partitions, and had some back when it had `waited` so long.
     LeadershipsLost {
         node: NodeId,
-        lost: usize,
+        partitions: Vec<(&'c str, Interval<'c>)>,
         regained: usize,
         waited: Millis,
     },
     ControllerMoved {
         from: NodeId,
         to: NodeId,
+        time: Millis,
     },
     Rebalanced {
         group: &'c str,
@@ -73,7 +74,10 @@ impl<'c> Impact<'c> {
     pub(super) fn into_fact(self) -> Fact<'c, Self> {
         let intervals: Vec<Interval> = match &self {
             Self::Leaderless(impact) | Self::UnderReplicated(impact) => impact.intervals().copied().collect(),
-            Self::NodeAbsent { intervals, .. } | Self::Rebalanced { rounds: intervals, .. } => intervals.clone(),
+            Self::NoController(intervals)
+            | Self::FollowerSlow { absences: intervals, .. }
+            | Self::NodeAbsent { intervals, .. }
+            | Self::Rebalanced { rounds: intervals, .. } => intervals.clone(),
             _ => Vec::new(),
         };
         assert!(!intervals.is_empty(), "an impact without intervals has other evidence");

@@ -28,6 +28,7 @@ pub(super) fn find<'c>(incident: &Incident, episodes: &Episodes<'c>, states: &St
     let mut facts = Vec::new();
     facts.extend(partitions::truncated(&extent, true));
     facts.extend(partitions::leaderless(&extent));
+    facts.extend(nodes::no_controller(&extent));
     facts.extend(partitions::under_replicated(&extent));
     facts.extend(nodes::absent(&extent));
     facts.extend(nodes::lagging(&extent));

@@ -1,8 +1,8 @@
 //! The brokers that were away, fell behind, or lost a role.
 
 use super::extent::{Extent, LEADERS_RETURN_WITHIN};
-use super::kinds::{Impact, MOST_SUBJECTS};
-use crate::cluster::NodeId;
+use super::kinds::Impact;
+use crate::cluster::{NodeId, Role};
 use crate::diagnose::fact::Fact;
 use crate::diagnose::state::Interval;
 use crate::known::Known;
@@ -13,7 +13,7 @@ use crate::vocabulary::State;
 const ABSENCES: [State; 2] = [State::Fenced, State::Down];
 
 pub(super) fn absent<'c>(extent: &Extent<'_, 'c>) -> Vec<Fact<'c, Impact<'c>>> {
-    extent.brokers.values().filter_map(|&node| absence(extent, node)).take(MOST_SUBJECTS).collect()
+    extent.brokers.values().filter_map(|&node| absence(extent, node)).collect()
 }
 
 /// Of a broker that was both fenced and down, the longer of the two is reported.
@@ -33,7 +33,7 @@ pub(super) fn lagging<'c>(extent: &Extent<'_, 'c>) -> Vec<Fact<'c, Impact<'c>>> 
     let brokers = extent.brokers.iter();
     let running =
         brokers.filter(|&(_, &node)| ABSENCES.iter().all(|&state| intervals_in(extent, node, state).is_empty()));
-    running.filter_map(|(&id, &node)| lag(extent, id, node)).take(MOST_SUBJECTS).collect()
+    running.filter_map(|(&id, &node)| lag(extent, id, node)).collect()
 }
 
 fn lag<'c>(extent: &Extent<'_, 'c>, id: i32, node: NodeId) -> Option<Fact<'c, Impact<'c>>> {
@@ -55,8 +55,7 @@ fn lag<'c>(extent: &Extent<'_, 'c>, id: i32, node: NodeId) -> Option<Fact<'c, Im
     if most_returns.len() < 2 {
         return None;
     }
-    let slow = Impact::FollowerSlow { node, returns: most_returns.len(), longest_absence };
-    Some(Fact::new(slow, Known::Seen).shown_by(most_returns.iter().map(|absence| absence.opened_by)))
+    Some(Impact::FollowerSlow { node, absences: most_returns, longest_absence }.into_fact())
 }
 
 /// A follower is stuck if it has not caught up in twice the time that it may lag. Only the leader logs a return, so it
@@ -67,7 +66,7 @@ fn stuck<'c>(extent: &Extent<'_, 'c>, node: NodeId, absence: Interval<'c>) -> Op
     if watched / 2 <= lag_limit {
         return None;
     }
-    Some(Fact::new(Impact::FollowerStuck { node, watched }, Known::Inferred).shown_by([absence.opened_by]))
+    Some(Fact::new(Impact::FollowerStuck { node, absence, watched }, Known::Inferred).shown_by([absence.opened_by]))
 }
 
 /// The leaderships that the broker at the root lost, and those that it got back.
@@ -81,7 +80,7 @@ pub(super) fn lost_leaderships<'c>(extent: &Extent<'_, 'c>) -> Option<Fact<'c, I
         if partition.before(*extent.window.start()).is_some_and(|state| state.is_led_by(id))
             && let Some(taken) = partition.intervals(extent.window.clone(), |it| it.is_led_by_another_than(id)).next()
         {
-            takeovers.push(taken.opened_by);
+            takeovers.push((partition.name, taken));
             regained += usize::from(partition.before(later + 1).is_some_and(|state| state.is_led_by(id)));
         }
     }
@@ -89,8 +88,9 @@ pub(super) fn lost_leaderships<'c>(extent: &Extent<'_, 'c>) -> Option<Fact<'c, I
         return None;
     }
     let waited = (later - extent.incident.end).max(0);
-    let impact = Impact::LeadershipsLost { node, lost: takeovers.len(), regained, waited };
-    Some(Fact::new(impact, Known::Seen).shown_by(takeovers))
+    let evidence: Vec<_> = takeovers.iter().map(|(_, taken)| taken.opened_by).collect();
+    let impact = Impact::LeadershipsLost { node, partitions: takeovers, regained, waited };
+    Some(Fact::new(impact, Known::Seen).shown_by(evidence))
 }
 
 pub(super) fn controller_move<'c>(extent: &Extent<'_, 'c>) -> Option<Fact<'c, Impact<'c>>> {
@@ -100,6 +100,22 @@ pub(super) fn controller_move<'c>(extent: &Extent<'_, 'c>) -> Option<Fact<'c, Im
     if former.node == new.node || extent.id_of_own_broker(former.node).is_none() {
         return None;
     }
-    let impact = Impact::ControllerMoved { from: former.node, to: new.node };
+    let impact = Impact::ControllerMoved { from: former.node, to: new.node, time: new.interval.start };
     Some(Fact::new(impact, Known::Seen).shown_by([former.interval.opened_by, new.interval.opened_by]))
+}
+
+/// The quorum was lost some time before the first record that says so, which therefore only bounds the start.
+pub(super) fn no_controller<'c>(extent: &Extent<'_, 'c>) -> Option<Fact<'c, Impact<'c>>> {
+    let mut intervals = Vec::new();
+    for episode in extent.serious_members().filter(|episode| episode.is_a_lost_quorum()) {
+        let (opened_by, end) = (episode.first_signal(), episode.recovery.map(|recovery| recovery.time));
+        if extent.cluster.nodes.role(opened_by.writer()) != Role::Broker || episode.scope.mode() != name::KRAFT {
+            continue;
+        }
+        // Episodes with no election between them are one outage.
+        if intervals.last().is_none_or(|last: &Interval| last.end.is_some_and(|end| end <= episode.first)) {
+            intervals.push(Interval { opened_by, start: episode.first, end, known: Known::Inferred });
+        }
+    }
+    if intervals.is_empty() { None } else { Some(Impact::NoController(intervals).into_fact()) }
 }

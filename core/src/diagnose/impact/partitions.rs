@@ -7,7 +7,7 @@ use super::kinds::{Impact, PartitionImpact};
 use super::outages::{self, Outage};
 use crate::cluster::Signal;
 use crate::diagnose::fact::Fact;
-use crate::diagnose::state::{Interval, Partition, PartitionState};
+use crate::diagnose::state::{Interval, Partition, PartitionState, Truncation};
 use crate::known::Known;
 use crate::name;
 use crate::time::Millis;
@@ -15,19 +15,21 @@ use crate::time::Millis;
 /// Any new leader makes the old one drop what it had not passed on. The rules say when it is more than that, by making
 /// the truncation a serious episode, and those truncations `may_be_acknowledged`.
 pub(super) fn truncated<'c>(extent: &Extent<'_, 'c>, may_be_acknowledged: bool) -> Option<Fact<'c, Impact<'c>>> {
-    let (mut offsets, mut evidence) = (BTreeMap::<&str, u64>::new(), Vec::new());
+    let mut partitions: BTreeMap<&str, Truncation> = BTreeMap::new();
     for truncation in extent.states.truncations.iter().filter(|it| extent.window.contains(&it.signal.time)) {
         let is_ours = extent.id_of_own_broker(truncation.signal.writer()).is_some();
         if is_ours && is_in_a_serious_episode(extent, truncation.signal) == may_be_acknowledged {
-            let most = offsets.entry(truncation.partition).or_default();
-            *most = truncation.offsets.max(*most);
-            evidence.push(truncation.signal);
+            let largest = partitions.entry(truncation.partition).or_insert(*truncation);
+            if truncation.offsets > largest.offsets {
+                *largest = *truncation;
+            }
         }
     }
-    if offsets.is_empty() {
+    if partitions.is_empty() {
         return None;
     }
-    Some(Fact::new(Impact::Truncated { offsets, may_be_acknowledged }, Known::Inferred).shown_by(evidence))
+    let evidence: Vec<_> = partitions.values().map(|truncation| truncation.signal).collect();
+    Some(Fact::new(Impact::Truncated { partitions, may_be_acknowledged }, Known::Inferred).shown_by(evidence))
 }
 
 fn is_in_a_serious_episode(extent: &Extent, signal: &Signal) -> bool {

@@ -14,7 +14,7 @@ pub(crate) use self::interval::Interval;
 pub(crate) use self::nodes::NodePeriod;
 pub(crate) use self::partition::{Partition, PartitionState};
 use self::partitions::Partitions;
-use self::truncations::Truncation;
+pub(crate) use self::truncations::Truncation;
 use crate::cluster::Cluster;
 
 pub(crate) struct States<'c> {

@@ -10,6 +10,7 @@ use crate::time::{MINUTE, Millis};
 /// A replica truncates at its first fetch, so an end of its log that is older than this says nothing of it.
 const END_HOLDS_FOR: Millis = MINUTE;
 
+#[derive(Clone, Copy)]
 pub(crate) struct Truncation<'c> {
     pub signal: &'c Signal,
     pub partition: &'c str,

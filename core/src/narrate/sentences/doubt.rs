@@ -96,7 +96,10 @@ pub(in crate::narrate) fn blind_spot(claim: &BlindSpot, incident: &Incident, epi
             format!("No GC log of {} covers that time, so a pause is not ruled out.", cluster.nodes.name(node)?)
         }
         BlindSpot::AssumedSettings(ref names) => {
-            format!("No log states {}, so the default is assumed.", some_of(names, MOST_NAMES))
+            format!(
+                "No log states the value of {} that applied here, so the default is assumed.",
+                some_of(names, MOST_NAMES)
+            )
         }
         BlindSpot::NeverLogged { episode, text } => values::command(text, &episodes[episode], incident, episodes),
     })

@@ -9,7 +9,7 @@ use super::{Case, Writer};
 use crate::name;
 use crate::own_output::SIGNATURE;
 use crate::report::chain::Stage;
-use crate::report::text::words::{NoIncident, cluster, count, length, status};
+use crate::report::text::words::{EMPTY_WINDOW, NoIncident, cluster, count, length, status};
 use crate::report::{Confidence, Incident, Severity, Status, Time, View};
 
 const EFFECTS_IN_SUMMARY: usize = 3;
@@ -131,6 +131,7 @@ impl Writer<'_> {
         self.preface();
         self.section("Summary");
         self.paragraph(match NoIncident::of(report) {
+            _ if report.overview.window_is_empty => EMPTY_WINDOW.to_owned(),
             NoIncident::NoLogs => "Nothing here looks like a log of Kafka, ZooKeeper, a client or a JVM.".to_owned(),
             NoIncident::NothingFound => "These logs hold no known failure.".to_owned(),
             NoIncident::Unexplained(records) => {

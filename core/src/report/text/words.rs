@@ -67,6 +67,9 @@ pub fn overview(report: &Report) -> String {
     text
 }
 
+/// What to say in place of [`NoIncident`] if the report's window is empty, which is no sign of health.
+pub const EMPTY_WINDOW: &str = "The logs have no records in the time that was asked for, so they say nothing of it.";
+
 /// What a report without an incident comes to.
 pub enum NoIncident {
     /// Nothing was recognised, and nothing is alarming.

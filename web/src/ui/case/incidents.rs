@@ -104,6 +104,7 @@ fn status(status: Status) -> Html {
 
 fn nothing_found(report: &Report) -> Html {
     let (icon, title, text) = match NoIncident::of(report) {
+        _ if report.overview.window_is_empty => (Icon::Alert, "No records", words::EMPTY_WINDOW.into()),
         NoIncident::NoLogs => (
             Icon::Alert,
             "No Kafka logs",

@@ -1,0 +1,181 @@
+//! Single statements of a report that must be true of the lines behind them.
+
+use ksleuth_core::report::{Detail, EffectKind, Report, Status, TextStyle};
+use ksleuth_core::{Analyzer, Input, Options};
+
+use crate::compose::{Bundle, links, root, rules};
+use crate::lines::{FENCED, NO_LEADER, STARTED};
+
+const POLL_TIMEOUT: &str = "WARN [Consumer clientId=billing-1, groupId=billing] consumer poll timeout has expired.";
+const NO_MAJORITY: &str = "INFO [RaftManager id=1] Did not receive fetch request from the majority of the voters";
+
+fn screen(report: &Report) -> String {
+    report.to_text(Detail::Everything, TextStyle::default()).split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+fn consumer_config(client: &str) -> String {
+    format!(
+        "INFO ConsumerConfig values: \n\tbootstrap.servers = [mail:9092]\n\tclient.id = {client}\n\tmax.poll.records = 7"
+    )
+}
+
+#[test]
+fn findings_that_are_seconds_apart_each_quote_their_own_line() {
+    let failed = "ERROR Exiting Kafka due to fatal exception during startup. (kafka.Kafka$)";
+    let report = Bundle::default().line("a", 1, failed).line("a", 10, STARTED).line("a", 40, failed).report();
+    assert_eq!(report.findings.iter().map(|finding| finding.evidence[0].line).collect::<Vec<_>>(), [1, 3]);
+}
+
+#[test]
+fn a_client_has_its_own_settings_and_never_those_of_another() {
+    let advice = |path, client| {
+        screen(
+            &Bundle::default().line(path, 0, &consumer_config(client)).line("billing.log", 600, POLL_TIMEOUT).report(),
+        )
+    };
+    for (path, client) in [("billing.log", "billing-1"), ("billing.log", "")] {
+        let own = advice(path, client);
+        assert!(own.contains("(now 7)"), "{own}");
+    }
+    for (path, client) in [("mailer.log", "mailer-1"), ("billing.log", "mailer-1"), ("mailer.log", "")] {
+        let anothers = advice(path, client);
+        assert!(!anothers.contains("(now 7)") && !anothers.contains("mail:9092"), "{anothers}");
+    }
+}
+
+#[test]
+fn a_pause_is_measured_against_the_controllers_session_timeout() {
+    let config = |id, role, timeout| {
+        format!(
+            "INFO KafkaConfig values: \n\tbroker.session.timeout.ms = {timeout}\n\tnode.id = {id}\n\tprocess.roles = [{role}]"
+        )
+    };
+    let is_linked = |of_broker, of_controller| {
+        let bundle = Bundle::default().pause(1, 100, 8.0).broker(1, 0, &config(1, "broker", of_broker));
+        let bundle = bundle.line("c/server.log", 0, &config(9, "controller", of_controller));
+        links(&bundle.line("c/server.log", 108, FENCED).report()).contains(&("gc-long-pause", "kraft-broker-fenced"))
+    };
+    assert!(is_linked(30_000, 9000));
+    assert!(!is_linked(9000, 30_000));
+}
+
+#[test]
+fn a_window_without_records_is_not_called_healthy() {
+    let since = |time: &str| {
+        let mut options = Options::default();
+        options.since = Some(time.parse().unwrap());
+        screen(&Bundle::default().broker(1, 60, "INFO Rolled a segment").report_with(options))
+    };
+    assert!(since("2024-03-05 12:00:30").contains("NOTHING FOUND"));
+    assert!(since("2024-03-05 12:01:01").contains("NO RECORDS"));
+}
+
+#[test]
+fn a_paste_without_stamps_gets_no_placeholder_for_its_times() {
+    let report = paste(NO_LEADER);
+    let look_next = report.incidents[0].look_next.as_deref().unwrap();
+    assert!(look_next.ends_with("orders-3"), "{look_next}");
+}
+
+fn quorum_lost_for_two_minutes(third_voter_ends: u32) -> Report {
+    let mut bundle = Bundle::default().broker(3, third_voter_ends, "INFO Rolled a segment");
+    for second in (3000..3120).step_by(5) {
+        bundle = bundle.broker(1, second, NO_MAJORITY);
+    }
+    bundle.broker(1, 3125, "INFO [RaftManager id=1] Completed transition to Leader(localId=1, epoch=9)").report()
+}
+
+#[test]
+fn a_lost_quorum_is_an_effect_with_its_times() {
+    let report = quorum_lost_for_two_minutes(2995);
+    let incident = &report.incidents[0];
+    let [effect] = &incident.effects[..] else { panic!("{:?}", incident.effects) };
+    let length = effect.end.unwrap().as_millisecond() - effect.start.unwrap().as_millisecond();
+    assert_eq!((effect.kind, length, effect.inferred), (EffectKind::NoController, 125_000, true));
+    assert_eq!(incident.impact, ["No controller could be elected or reached for at least 2 min 5 s."]);
+}
+
+#[test]
+fn a_voter_whose_files_merely_end_earlier_is_no_suspect() {
+    assert!(quorum_lost_for_two_minutes(2995).incidents[0].suspect.as_ref().unwrap().starts_with("broker-3."));
+    assert_eq!(quorum_lost_for_two_minutes(600).incidents[0].suspect, None);
+}
+
+#[test]
+fn every_incident_has_its_effects_however_many_there_are() {
+    let mut bundle = Bundle::default();
+    for round in 0..110 {
+        let unfenced = "INFO [QuorumController id=9] The request from broker 1 to unfence has been granted";
+        bundle = bundle.line("c/server.log", round * 380, FENCED).line("c/server.log", round * 380 + 20, unfenced);
+    }
+    let report = bundle.report();
+    assert_eq!(report.incidents.len(), 110);
+    assert!(report.incidents.iter().all(|incident| incident.effects[0].kind == EffectKind::BrokerOut));
+}
+
+#[test]
+fn a_recovery_in_the_logs_is_seen() {
+    let denied = "INFO Principal = User:billing is Denied operation = WRITE from host = 192.0.2.8 on resource = Topic:LITERAL:orders";
+    let granted = |principal| {
+        format!(
+            "INFO Replayed AccessControlEntryRecord for q1, setting StandardAcl(resourceType=TOPIC, resourceName=orders, \
+             patternType=LITERAL, principal=User:{principal}, host=*, operation=ALL, permissionType=ALLOW)"
+        )
+    };
+    let no_snapshot = "ERROR Unexpected exception\njava.io.IOException: No snapshot found, but there are log entries. Something is broken!";
+    let bad_config = "ERROR Server died\norg.apache.kafka.common.config.ConfigException: No supported Kafka endpoints are configured.";
+    for (failure, later, is_recovered) in [
+        (denied, granted("billing"), true),
+        (denied, granted("mailer"), false),
+        (no_snapshot, "INFO Snapshotting: 0x0 to /data/version-2/snapshot.0".to_owned(), true),
+        (bad_config, "INFO Server started, listening for requests...".to_owned(), true),
+    ] {
+        let report = Bundle::default().line("a.log", 0, failure).line("a.log", 60, &later).report();
+        let incident = &report.incidents[0];
+        assert_eq!(incident.status == Status::Recovered, is_recovered, "{} {later}", root(&report, incident).rule);
+    }
+    assert!(screen(&Bundle::default().line("a.log", 0, denied).report()).contains("--topic orders"));
+}
+
+fn paste(log: &str) -> Report {
+    Analyzer::new(rules(), Options::default()).analyze(vec![Input::from_bytes("paste", log.as_bytes())])
+}
+
+#[test]
+fn an_address_of_either_family_is_shown_whole() {
+    for (logged, shown) in
+        [("/0:0:0:0:0:0:0:1", "0:0:0:0:0:0:0:1"), ("/[2001:db8::7]", "2001:db8::7"), ("app/192.0.2.8", "192.0.2.8")]
+    {
+        for reason in ["SSL handshake failed", "Authentication failed: Invalid username or password"] {
+            let line = format!(
+                "INFO [SocketServer listenerType=BROKER, nodeId=1] Failed authentication with {logged} ({reason})"
+            );
+            let summary = paste(&line).findings.remove(0).summary;
+            assert!(summary.contains(shown), "{summary}");
+        }
+    }
+}
+
+#[test]
+fn a_long_message_is_not_cut_in_mid_word_without_a_mark() {
+    let summary = |words| {
+        let message = vec!["unsupported"; words].join(" ");
+        paste(&format!("org.apache.kafka.common.config.ConfigException: {message}.")).findings.remove(0).summary
+    };
+    assert!(summary(30).ends_with(" unsupported […]."), "{}", summary(30));
+    assert!(summary(12).ends_with(" unsupported."), "{}", summary(12));
+}
+
+#[test]
+fn an_incident_that_was_over_days_ago_does_not_lead_one_that_is_open() {
+    let leader = |day: u32| {
+        let report = paste(&format!(
+            "[2024-03-01 06:00:00,000] ERROR Unexpected exception\n\
+             java.io.IOException: No snapshot found, but there are log entries. Something is broken!\n\
+             [2024-03-01 06:01:00,000] INFO Snapshotting: 0x0 to /data/version-2/snapshot.0\n\
+             [2024-03-0{day} 09:00:00,000] {POLL_TIMEOUT}\n"
+        ));
+        root(&report, &report.incidents[0]).rule.clone()
+    };
+    assert_eq!([leader(1), leader(4)], ["zk-data-corrupt", "poll-interval-exceeded"]);
+}
