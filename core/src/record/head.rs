@@ -24,7 +24,7 @@ pub(crate) struct Head {
 }
 
 impl Head {
-    #[inline]
+    #[inline(always)]
     pub(crate) fn parse(line: &[u8]) -> Option<Self> {
         match line.first()? {
             // A stack trace or a config dump, unless a paste was indented.

@@ -57,7 +57,7 @@ pub(crate) struct StampBounds {
 }
 
 impl StampBounds {
-    #[inline]
+    #[inline(always)]
     pub(super) fn include(&mut self, stamp: Stamp) {
         if stamp.form == DateForm::Usual {
             StampRange::widen(&mut self.plain, stamp);
@@ -66,6 +66,7 @@ impl StampBounds {
         }
     }
 
+    #[cold]
     fn include_open(&mut self, stamp: Stamp) {
         match self.open_days.last_mut() {
             Some(day) if day.first.form == stamp.form && day.first.wall / DAY == stamp.wall / DAY => {

@@ -72,12 +72,14 @@ const MARKERS: &[(&[u8], &[u8])] = &[
 /// `06:07:08,090`. Nearly every line has one, so it is read by position.
 #[inline(always)]
 pub(super) fn time_of_day(text: &[u8]) -> Parsed<'_, Millis> {
-    let whole = || {
-        let &[h0, h1, b':', m0, m1, b':', s0, s1, ..] = text else { return None };
-        since_midnight(pair(h0, h1)?.into(), pair(m0, m1)?.into(), pair(s0, s1)?.into())
-    };
-    let whole = whole().ok_or(NO_MATCH)?;
+    let whole = whole_seconds(text).ok_or(NO_MATCH)?;
     opt(fraction).map(|millis| whole + millis.unwrap_or(0)).parse(&text[8..])
+}
+
+#[inline(always)]
+fn whole_seconds(text: &[u8]) -> Option<Millis> {
+    let &[h0, h1, b':', m0, m1, b':', s0, s1, ..] = text else { return None };
+    since_midnight(pair(h0, h1)?.into(), pair(m0, m1)?.into(), pair(s0, s1)?.into())
 }
 
 /// The decimals of a second, in milliseconds.

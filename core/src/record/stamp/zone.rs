@@ -7,7 +7,7 @@ use nom::character::complete::{char, digit1, space0};
 use nom::combinator::{all_consuming, not, opt};
 use nom::sequence::{preceded, terminated};
 
-use super::{NO_MATCH, Parsed, digits};
+use super::{NO_MATCH, Parsed, digits, pair};
 
 /// The zone that ends a stamp: `Z`, `+0900`, ` +09:00`, ` UTC`, ` GMT+09:00` or ` UTC+9`.
 #[inline]
@@ -46,9 +46,15 @@ fn name(text: &[u8]) -> Parsed<'_, &[u8]> {
     alt((tag_no_case("UTC"), tag_no_case("GMT"))).parse(text)
 }
 
-/// `+0900` or `+09:00`.
+/// `+0900` or `+09:00`. Every line of a GC log has one, so it is read by position.
+#[inline]
 fn full_offset(text: &[u8]) -> Parsed<'_, i16> {
-    (sign, terminated(digits(2, 2), opt(char(':'))), digits(2, 2)).map_opt(in_minutes).parse(text)
+    let (rest, sign) = sign(text)?;
+    let (&[h0, h1, b':', m0, m1, ref rest @ ..] | &[h0, h1, m0, m1, ref rest @ ..]) = rest else {
+        return Err(NO_MATCH);
+    };
+    let (hours, minutes) = pair(h0, h1).zip(pair(m0, m1)).ok_or(NO_MATCH)?;
+    Ok((rest, in_minutes((sign, hours.into(), minutes.into())).ok_or(NO_MATCH)?))
 }
 
 /// Also `+9`, `+530` and `+5:30`.
@@ -63,7 +69,10 @@ fn short_offset(text: &[u8]) -> Parsed<'_, i16> {
 
 /// Some locales, and text that was copied from a page, have a true minus sign.
 fn sign(text: &[u8]) -> Parsed<'_, i16> {
-    alt((tag("+").map(|_| 1), alt((tag("-"), tag("\u{2212}"))).map(|_| -1))).parse(text)
+    match text {
+        [b'+', rest @ ..] => Ok((rest, 1)),
+        _ => alt((tag("-"), tag("\u{2212}"))).map(|_| -1).parse(text),
+    }
 }
 
 fn in_minutes((sign, hours, minutes): (i16, i64, i64)) -> Option<i16> {
