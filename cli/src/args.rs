@@ -8,10 +8,11 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
 use clap_complete::Shell;
 use ksleuth_core::report::Severity;
-use ksleuth_core::{InputZone, Moment, Options, Zone};
+use ksleuth_core::{ClusterName, InputZone, Moment, Options, Zone};
 
 use crate::limits::LimitFlags;
 use crate::raw::RawFlags;
+use crate::times;
 
 const FILTERS: &str = "Filters";
 
@@ -25,12 +26,14 @@ Examples:
   ksleuth logs/ -o postmortem.html --redact      with pictures, to send outside
   ksleuth logs/ --format chat                    a few lines to paste in a chat
   ksleuth logs/ --format json --fail-on error    for a script
+  ksleuth /var/log/kafka --follow                watch an incident as it goes on
+  ssh b1 ksleuth logs/ --format digest > b1      scan there, and diagnose here
   ksleuth timeline logs/ --partition orders-3    what happened to one partition
   ksleuth explain zk-session-expired             what a failure means
 
 Exit status:
   0  the analysis ran, whatever it found
-  1  a finding reached the severity of --fail-on, or a rule test failed
+  1  a finding reached the severity of --fail-on, a server was silent, or a rule test failed
   2  wrong usage, an invalid rule file, or no log could be read";
 
 const TIMELINE_EXAMPLES: &str = "\
@@ -148,7 +151,7 @@ pub(crate) struct Analyze {
     #[arg(long, value_name = "N", conflicts_with = "all")]
     pub incident: Option<NonZeroUsize>,
     /// Put first the incident nearest to this time
-    #[arg(long, value_name = "T")]
+    #[arg(long, value_name = "T", value_parser = times::moment)]
     pub around: Option<Moment>,
     /// Compare with the logs, or the saved report, of a time when all was well
     #[arg(long, value_name = "PATH", value_hint = ValueHint::AnyPath)]
@@ -162,6 +165,15 @@ pub(crate) struct Analyze {
     /// Exit with status 1 if a finding is at least this grave
     #[arg(long, value_name = "SEVERITY", value_parser = severity())]
     pub fail_on: Option<Severity>,
+    /// Exit with status 1 if a server's newest record is older than this, such as 10m
+    #[arg(long, value_name = "LENGTH", value_parser = times::milliseconds)]
+    pub fail_on_silence: Option<i64>,
+    /// Go on reading as the logs grow, and say when an incident opens, changes or closes
+    #[arg(long, conflicts_with_all = ["redact", "brief", "incident", "only", "debug"])]
+    pub follow: bool,
+    /// The machine that a digest says its logs are from [default: the host's name]
+    #[arg(long, value_name = "NAME")]
+    pub origin: Option<String>,
     #[command(flatten)]
     pub logs: Logs,
 }
@@ -217,14 +229,14 @@ fn severity() -> impl TypedValueParser<Value = Severity> {
 #[derive(Args)]
 #[command(next_help_heading = "Reading")]
 pub(crate) struct Logs {
-    /// Log files, folders, archives, - for standard input, or one saved JSON report
+    /// Log files, folders, archives, digests, - for standard input, or one saved JSON report
     #[arg(required = true, value_name = "PATH", help_heading = None)]
     pub paths: Vec<PathBuf>,
-    /// Leave out what was over before this time, such as '2024-03-05 06:07'
-    #[arg(long, value_name = "T")]
+    /// Leave out what was over before this time, such as '2024-03-05 06:07', or 15m for that long ago
+    #[arg(long, value_name = "T", value_parser = times::moment)]
     pub since: Option<Moment>,
     /// Leave out what began after this time
-    #[arg(long, value_name = "T")]
+    #[arg(long, value_name = "T", value_parser = times::moment)]
     pub until: Option<Moment>,
     /// The zone of the report's times and of T: UTC, +09:00, Asia/Seoul [default: the brokers']
     #[arg(long, value_name = "ZONE", allow_hyphen_values = true)]
@@ -232,6 +244,12 @@ pub(crate) struct Logs {
     /// The zone in which all logs, or those that match GLOB, were written [default: inferred]
     #[arg(long, value_name = "[GLOB=]ZONE", allow_hyphen_values = true)]
     pub input_tz: Vec<InputZone>,
+    /// Put the files, pods or hosts that match GLOB in this cluster [default: by the ids that they log]
+    #[arg(long = "cluster", value_name = "GLOB=NAME")]
+    pub clusters: Vec<ClusterName>,
+    /// Of several clusters, show only the one with this name or id
+    #[arg(long, value_name = "CLUSTER")]
+    pub only: Option<String>,
     /// The number of threads [default: one for each core]
     #[arg(long, value_name = "N")]
     pub threads: Option<NonZeroUsize>,
@@ -249,6 +267,7 @@ impl Logs {
         let mut options = Options::default();
         options.zone.clone_from(&self.tz);
         options.input_zones.clone_from(&self.input_tz);
+        options.clusters.clone_from(&self.clusters);
         (options.since, options.until) = (self.since, self.until);
         options.limits = self.limits.limits();
         options
@@ -262,6 +281,7 @@ pub(crate) enum Format {
     Markdown,
     Html,
     Chat,
+    Digest,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]

@@ -10,6 +10,7 @@ use ksleuth_core::Input;
 use walkdir::WalkDir;
 
 use crate::live_file::LiveFile;
+use crate::pipe::Pipe;
 use crate::progress::Progress;
 
 pub(crate) enum Found {
@@ -38,25 +39,23 @@ impl Found {
 
     /// Copies a pipe to a temporary file, as it can be read only once.
     pub(crate) fn into_rereadable(self) -> anyhow::Result<Self> {
-        let (name, mut pipe): (String, Box<dyn io::Read>) = match &self {
-            Self::Stdin => ("stdin".to_owned(), Box::new(io::stdin())),
-            Self::File { path, .. }
-                if !path.is_file()
-                    && let Ok(pipe) = File::open(path) =>
-            {
-                (path.to_string_lossy().into_owned(), Box::new(pipe))
-            }
+        let (name, path) = match &self {
+            Self::Stdin => ("stdin".to_owned(), Path::new("-")),
+            Self::File { path, .. } if !path.is_file() => (path.to_string_lossy().into_owned(), &**path),
             _ => return Ok(self),
         };
-        let kept = tempfile::tempfile().and_then(|mut copy| Ok((io::copy(&mut pipe, &mut copy)?, copy)));
+        let kept = tempfile::tempfile().and_then(|mut copy| Ok((io::copy(&mut Pipe::open(path)?, &mut copy)?, copy)));
         let (size, copy) = kept.with_context(|| format!("{name}: cannot copy it to a temporary file in TMPDIR"))?;
         Ok(Self::Kept { name, copy, size })
     }
 
     pub(crate) fn input<'a>(&'a self, progress: &'a Progress) -> Input<'a> {
         match self {
-            Self::Stdin => Input::new("stdin", || Ok(progress.counting(io::stdin()))),
-            // A pipe has no size, and cannot seek.
+            Self::Stdin => Input::new("stdin", || Ok(progress.counting(Pipe::open(Path::new("-"))?))),
+            Self::File { path, size: 0, .. } if !path.is_file() => {
+                Input::new(&path.to_string_lossy(), move || Ok(progress.counting(Pipe::open(path)?)))
+            }
+            // A file of `/proc` has no size.
             Self::File { path, size: 0, .. } => {
                 let name = path.to_string_lossy().into_owned();
                 Input::new(&name, move || Ok(progress.counting(File::open(path)?)))

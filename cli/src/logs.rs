@@ -4,31 +4,63 @@ use std::mem::ManuallyDrop;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
-use ksleuth_core::report::{Report, Time};
+use ksleuth_core::report::words::some_of;
+use ksleuth_core::report::{Report, Time, UNPLACED};
 use ksleuth_core::{Analyzer, Digest, Input, Options, RuleSet};
 
 use crate::args::Logs;
 use crate::inputs::Found;
 use crate::live_file::TRUNCATED;
 use crate::progress::Progress;
-use crate::{baseline, inputs, rules, terminal};
+use crate::{baseline, inputs, interrupt, rules, terminal};
 
 pub(crate) const NO_LOG: &str = "no log could be read";
 
 /// More would push the answer off the screen; the report lists them all.
 const MOST_WARNINGS: usize = 5;
+const MOST_CLUSTERS: usize = 30;
 
-pub(crate) fn analyze(args: &Logs, baseline: &[PathBuf], mut options: Options) -> anyhow::Result<Report> {
+pub(crate) fn analyze(args: &Logs, baseline: &[PathBuf], options: Options) -> anyhow::Result<Report> {
     let rules = start(args)?;
-    if !baseline.is_empty() {
-        options.baseline = Some(baseline::read(baseline, args, &rules)?);
-    }
-    let analyzer = Analyzer::new(&rules, options);
+    let analyzer = Analyzer::new(&rules, with_baseline(options, baseline, args, &rules)?);
     let report = analyzer.finish(read(args, &inputs::find(&args.paths), |inputs| analyzer.scan(inputs))?);
-    warn(args, problems(&report), report.overview.last);
-    warn_of_idle_globs(args, &Vec::from_iter(report.sources.iter().map(|source| source.path.as_str())));
+    warn_of(args, &report);
     ensure!(!report.sources.is_empty(), NO_LOG);
-    Ok(report)
+    chosen_cluster(args, report)
+}
+
+pub(crate) fn with_baseline(
+    mut options: Options,
+    paths: &[PathBuf],
+    args: &Logs,
+    rules: &RuleSet,
+) -> anyhow::Result<Options> {
+    if !paths.is_empty() {
+        options.baseline = Some(baseline::read(paths, args, rules)?);
+    }
+    Ok(options)
+}
+
+/// The report on the cluster of `--only`, or else all of it.
+pub(crate) fn chosen_cluster(args: &Logs, report: Report) -> anyhow::Result<Report> {
+    let Some(wanted) = &args.only else { return Ok(report) };
+    let names = report.clusters.iter().filter_map(|cluster| cluster.name.as_deref());
+    let names: Vec<_> = names.chain(report.unplaced.as_ref().map(|_| UNPLACED)).collect();
+    report.of_cluster(wanted).with_context(|| match &names[..] {
+        [] => format!("there is no cluster `{wanted}`: these logs do not say which they are of"),
+        names => format!("there is no cluster `{wanted}`: these logs are of {}", some_of(names, MOST_CLUSTERS)),
+    })
+}
+
+pub(crate) fn warn_of(args: &Logs, report: &Report) {
+    warn(args, problems(report), report.overview.last);
+    let paths = Vec::from_iter(report.sources.iter().map(|source| source.path.as_str()));
+    warn_of_idle_globs(args, &paths);
+    let streams = report.sources.iter().filter_map(|source| source.stream.as_deref());
+    for glob in args.clusters.iter().filter_map(|it| it.unmatched_glob(paths.iter().copied().chain(streams.clone()))) {
+        terminal::warning(&format!("--cluster: `{glob}` matches no file that was read"));
+    }
+    report.mixed_clusters_warning().inspect(|warning| terminal::warning(warning));
 }
 
 /// Starts the threads and loads the rules. The process ends soon after, which frees the compiled regexes faster.
@@ -47,6 +79,9 @@ pub(crate) fn read(args: &Logs, files: &[Found], scan: impl FnOnce(Vec<Input>) -
     let progress = Progress::new(files.iter().map(Found::size).sum());
     let digest = scan(files.iter().map(|file| file.input(&progress)).collect());
     drop(progress);
+    if interrupt::has_come() {
+        terminal::warning("interrupted, so this covers only what the pipe had given by then");
+    }
     if args.debug {
         terminal::show_debug_log()?;
     }

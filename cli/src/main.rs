@@ -3,13 +3,17 @@
 mod analyze;
 mod args;
 mod baseline;
+mod digest;
 mod explain;
+mod follow;
 mod generate;
 mod inputs;
+mod interrupt;
 mod limits;
 mod live_file;
 mod logs;
 mod output;
+mod pipe;
 mod progress;
 mod raw;
 mod replace;
@@ -17,6 +21,7 @@ mod rules;
 mod saved;
 mod terminal;
 mod timeline;
+mod times;
 
 use std::process::ExitCode;
 

@@ -34,6 +34,7 @@ impl<'a> Output<'a> {
             (None, "json") => Format::Json,
             (None, "md" | "markdown") => Format::Markdown,
             (None, "html" | "htm") => Format::Html,
+            (None, "digest") => Format::Digest,
             (None, "csv") => bail!(
                 "only `ksleuth timeline` writes .csv; for a report \
                  use .md, .html, .json or .txt, or give --format"
@@ -60,6 +61,10 @@ impl<'a> Output<'a> {
         self.0.and_then(Path::extension).unwrap_or_default().to_string_lossy().to_lowercase()
     }
 
+    pub(crate) fn is_a_file(&self) -> bool {
+        self.0.is_some()
+    }
+
     pub(crate) fn style(&self) -> TextStyle {
         if self.0.is_some() { TextStyle::default() } else { terminal::style() }
     }
@@ -69,6 +74,14 @@ impl<'a> Output<'a> {
             Some(path) => replace::write(path, &mut Cursor::new(text)).with_context(|| cannot_write(path)),
             None => terminal::print(text),
         }
+    }
+
+    /// Like [`Output::stream`], for a result that is not text.
+    pub(crate) fn stream_bytes(
+        &self,
+        produce: impl FnOnce(&mut dyn Write) -> anyhow::Result<()>,
+    ) -> anyhow::Result<()> {
+        if self.is_a_file() { self.stream(produce) } else { buffered(io::stdout().lock(), produce) }
     }
 
     /// For a result that need not fit in memory. `produce` has to pass on the writer's errors.

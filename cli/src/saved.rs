@@ -9,13 +9,15 @@ use ksleuth_core::report::{OpenError, Report};
 use ksleuth_core::{Input, Limits};
 
 use crate::args::Logs;
+use crate::logs;
 
 /// The report and its path, or nothing if the paths are logs.
 pub(crate) fn open(args: &Logs) -> anyhow::Result<Option<(&Path, Report)>> {
     let Some((path, report)) = among(&args.paths, &args.options().limits)? else { return Ok(None) };
     let affects_analysis = args.tz.is_some() || !args.input_tz.is_empty() || !args.rules.folders.is_empty();
     ensure!(!affects_analysis, "{}: is a saved report; --tz, --input-tz and --rules need the logs", path.display());
-    Ok(Some((path, report)))
+    ensure!(args.clusters.is_empty(), "{}: is a saved report; --cluster needs the logs", path.display());
+    Ok(Some((path, logs::chosen_cluster(args, report)?)))
 }
 
 pub(crate) fn among<'a>(paths: &'a [PathBuf], limits: &Limits) -> anyhow::Result<Option<(&'a Path, Report)>> {

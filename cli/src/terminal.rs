@@ -21,10 +21,15 @@ pub(crate) fn style() -> TextStyle {
 
 /// A reader that has seen enough, as `head` has, is no error.
 pub(crate) fn print(text: &str) -> anyhow::Result<()> {
+    offer(text).map(drop)
+}
+
+/// Like [`print`], and returns whether anyone is still reading.
+pub(crate) fn offer(text: &str) -> anyhow::Result<bool> {
     let mut stdout = AutoStream::always(io::stdout().lock());
     match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
-        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
-        result => result.context("cannot write to standard output"),
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(false),
+        outcome => outcome.map(|()| true).context("cannot write to standard output"),
     }
 }
 
@@ -35,6 +40,11 @@ pub(crate) fn show_debug_log() -> anyhow::Result<()> {
         .filter_module("ksleuth", log::LevelFilter::Debug)
         .format(|out, line| writeln!(out, "debug: {}", line.args()));
     logger.try_init().map_err(|error| anyhow::anyhow!("cannot start the debug log: {error}"))
+}
+
+/// Prints to standard error what is no complaint.
+pub(crate) fn tell(text: &str) {
+    let _ = write!(anstream::stderr(), "{text}");
 }
 
 pub(crate) fn warning(message: &str) {

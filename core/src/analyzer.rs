@@ -1,7 +1,11 @@
 //! The three steps of an analysis: scan, merge, finish.
 
-use crate::cluster::Cluster;
-use crate::report::Report;
+use std::io::{self, Write};
+
+use rayon::prelude::*;
+
+use crate::cluster::{Cluster, Label, Part};
+use crate::report::{self, Report};
 use crate::scan::{self, Matcher};
 use crate::{Baseline, Digest, Input, Options, RuleSet, cluster, diagnose, narrate, raw};
 
@@ -31,48 +35,85 @@ impl<'r> Analyzer<'r> {
         scan::scan(&self.matcher, inputs, &self.options)
     }
 
-    /// Diagnoses a digest that was made with the same rules.
+    /// Scans the rest of a file, from one of its lines on.
+    pub(crate) fn scan_from_line(&self, input: Input, first_line: u64) -> Digest {
+        scan::scan_from_line(&self.matcher, vec![input], first_line, &self.options)
+    }
+
+    pub(crate) fn rules(&self) -> &'r RuleSet {
+        self.rules
+    }
+
+    /// Writes a digest as a file, with its secrets masked. The same version with the same rules takes that as an
+    /// [`Input`], on any machine. `origin` names the machine that has the logs, and goes before each of their paths.
+    ///
+    /// # Errors
+    ///
+    /// Those of `out`.
+    pub fn write_digest(&self, digest: Digest, origin: &str, out: &mut dyn Write) -> io::Result<()> {
+        scan::write_digest(digest, self.rules, origin, out)
+    }
+
+    /// Diagnoses a digest that was made with the same rules. Each cluster in it is diagnosed on its own.
     pub fn finish(&self, digest: Digest) -> Report {
         self.report(digest, &self.options, MOST_KINDS, |_| ()).0
     }
 
     /// Like [`Analyzer::finish`], with an index through which the records themselves can be read again.
     pub fn finish_with_index(&self, digest: Digest) -> (Report, raw::Index) {
-        self.report(digest, &self.options, MOST_KINDS, raw::Index::new)
+        let (report, indexes) = self.report(digest, &self.options, MOST_KINDS, raw::Index::new);
+        (report, raw::Index::merge(indexes))
     }
 
     /// Only the index, which takes less time and memory.
     pub fn index(&self, digest: Digest) -> raw::Index {
-        rayon::scope(|_| raw::Index::new(&cluster::build(self.rules, digest, &self.options)))
+        raw::Index::merge(self.for_each_cluster(digest, &self.options, |Part { label, digest }| {
+            (label.name, raw::Index::new(&cluster::build(self.rules, digest, &self.options)))
+        }))
     }
 
     /// What the digest of a good run holds, for [`Options::baseline`]. The options' window does not apply to it.
     pub fn baseline(&self, digest: Digest) -> Baseline {
-        let Options { input_zones, limits, .. } = self.options.clone();
-        self.report(digest, &Options { input_zones, limits, ..Options::default() }, usize::MAX, |_| ()).0.to_baseline()
+        let Options { input_zones, clusters, limits, .. } = self.options.clone();
+        let options = Options { input_zones, clusters, limits, ..Options::default() };
+        self.report(digest, &options, usize::MAX, |_| ()).0.to_baseline()
     }
 
-    /// `also` gets to see the cluster before that is freed.
+    fn for_each_cluster<T: Send>(&self, digest: Digest, options: &Options, work: impl Fn(Part) -> T + Sync) -> Vec<T> {
+        // This runs on the threads that scanned, whose allocator can then reuse what the digest frees.
+        rayon::scope(|_| {
+            cluster::split(digest, self.rules, &options.clusters).into_par_iter().with_max_len(1).map(&work).collect()
+        })
+    }
+
+    /// `also` gets to see each cluster before that is freed. Its results come with the clusters' names.
     fn report<T: Send>(
         &self,
         digest: Digest,
         options: &Options,
         most_kinds: usize,
         also: fn(&Cluster) -> T,
-    ) -> (Report, T) {
-        // This runs on the threads that scanned, whose allocator can then reuse what the digest frees.
-        rayon::scope(|_| {
+    ) -> (Report, Vec<(Option<String>, T)>) {
+        let results = self.for_each_cluster(digest, options, |Part { label, digest }| {
+            let (name, options) = (label.name.clone(), &for_cluster(options, &label));
             let cluster = cluster::build(self.rules, digest, options);
             let diagnosis = diagnose::diagnose(&cluster, options);
             narrate::log_reasons(&cluster, &diagnosis);
-            let report = narrate::report(&cluster, diagnosis, options, most_kinds);
+            let report = narrate::report(&cluster, label, diagnosis, options, most_kinds);
             let other = also(&cluster);
             // Millions of signals take a while to free, which nobody need wait for if a thread is idle.
             if rayon::current_num_threads() > 1 {
                 let bulk = (cluster.signals, cluster.catalog);
                 rayon::spawn(move || drop(bulk));
             }
-            (report.without_secrets(), other)
-        })
+            (report.without_secrets(), (name, other))
+        });
+        let (reports, others) = results.into_iter().unzip();
+        (report::merge(reports, options.around, most_kinds), others)
     }
+}
+
+fn for_cluster(options: &Options, label: &Label) -> Options {
+    let baseline = options.baseline.as_ref().map(|all| all.of_cluster(label.ids.iter().chain(&label.name)).clone());
+    Options { baseline, ..options.clone() }
 }

@@ -29,12 +29,21 @@ pub struct Baseline {
     pub(crate) versions: Vec<String>,
     /// The value of each setting on each node, by their names. The nodes without a name have the empty one.
     pub(crate) settings: BTreeMap<String, BTreeMap<String, String>>,
+    /// A run of several clusters has the baseline of each here, after its names and ids.
+    pub(crate) clusters: Vec<(Vec<String>, Baseline)>,
 }
 
 impl Baseline {
     /// Whether none of its logs could be read, so that everything would seem new.
     pub fn is_empty(&self) -> bool {
         self.sources == 0
+    }
+
+    /// The part that a cluster with these names or ids is compared with. One that is not in the baseline is compared
+    /// with the records of all clusters, and with no settings.
+    pub(crate) fn of_cluster<'a>(&self, mut names: impl Iterator<Item = &'a String>) -> &Self {
+        let own = names.find_map(|name| self.clusters.iter().find(|(known, _)| known.contains(name)));
+        own.map_or(self, |(_, baseline)| baseline)
     }
 
     pub(crate) fn add_kind(&mut self, level: Level, trace: &Trace, records: u64) {

@@ -28,6 +28,8 @@ pub(crate) const NAMESPACE: &str = "namespace";
 /// Only in the command of an adaptation: that of the step which it adapts.
 pub(crate) const COMMAND: &str = "command";
 pub(crate) const BOOTSTRAP: &str = "bootstrap";
+pub(crate) const ADDRESS: &str = "address";
+pub(crate) const CLUSTER_ID: &str = "cluster_id";
 /// The writer is a Connect worker, if this has a value.
 pub(crate) const IN_WORKER: &str = "in_worker";
 /// The host and port by which a Connect cluster knows the worker that wrote the line.
@@ -163,6 +165,13 @@ pub(crate) const ZOOKEEPER_CONNECT: &str = "zookeeper.connect";
 pub(crate) const VOTERS: &str = "controller.quorum.voters";
 pub(crate) const PROCESS_ROLES: &str = "process.roles";
 pub(crate) const CONSUMER_SESSION_TIMEOUT: &str = "session.timeout.ms";
+
+// What tells one cluster from another.
+pub(crate) const SERVER_CLUSTER_ID: &str = "server-cluster-id";
+pub(crate) const CLIENT_CLUSTER_ID: &str = "client-cluster-id";
+pub(crate) const CLUSTER_ID_MISMATCH: &str = "cluster-id-mismatch";
+pub(crate) const CLUSTER_ID_SETTING: &str = "cluster.id";
+pub(crate) const BOOTSTRAP_SERVERS: &str = "bootstrap.servers";
 
 // The events that state over time is replayed from, and their captures.
 pub(crate) const NODE_DOWN: &str = "node-down";

@@ -2,11 +2,11 @@
 
 use std::str::FromStr;
 
-use globset::{GlobBuilder, GlobMatcher};
 use jiff::fmt::temporal::{DateTimeParser, DateTimePrinter, Pieces};
 use jiff::tz::{Offset, TimeZone};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de, ser};
 
+use crate::glob::PathGlob;
 use crate::record::stamp;
 use crate::time::{self, DateForm, Millis, Stamp};
 use crate::{Baseline, Limits};
@@ -19,6 +19,8 @@ pub struct Options {
     pub zone: Option<Zone>,
     /// The zones in which logs were written. The last one that fits a file wins.
     pub input_zones: Vec<InputZone>,
+    /// The clusters that files belong to, whatever they say themselves. The last one that fits a file wins.
+    pub clusters: Vec<ClusterName>,
     /// Leaves out what was over before this.
     pub since: Option<Moment>,
     /// Leaves out what began after this.
@@ -46,6 +48,7 @@ impl Default for Options {
         Self {
             zone: None,
             input_zones: Vec::new(),
+            clusters: Vec::new(),
             since: None,
             until: None,
             around: None,
@@ -109,22 +112,18 @@ impl<'de> Deserialize<'de> for Zone {
 /// The zone of all files, or of some: `Asia/Seoul`, or `app*.log=UTC`.
 #[derive(Clone, Debug)]
 pub struct InputZone {
-    files: Option<GlobMatcher>,
+    files: Option<PathGlob>,
     pub(crate) zone: Zone,
 }
 
 impl InputZone {
     /// Its glob, if that matches none of these paths, which is most likely a typing error.
     pub fn unmatched_glob<'p>(&self, paths: impl IntoIterator<Item = &'p str>) -> Option<&str> {
-        if paths.into_iter().any(|path| self.covers(path)) { None } else { Some(self.files.as_ref()?.glob().glob()) }
+        self.files.as_ref()?.if_unmatched(paths)
     }
 
-    /// The glob may match the whole path, or any run of its parts, such as a folder's or a file's name.
     pub(crate) fn covers(&self, path: &str) -> bool {
-        let Some(files) = &self.files else { return true };
-        let separators = || path.match_indices(['/', '\\']).map(|(at, _)| at);
-        let mut starts = std::iter::once(0).chain(separators().map(|at| at + 1));
-        starts.any(|start| separators().chain([path.len()]).any(|end| start < end && files.is_match(&path[start..end])))
+        self.files.as_ref().is_none_or(|files| files.covers(path))
     }
 }
 
@@ -133,15 +132,70 @@ impl FromStr for InputZone {
 
     fn from_str(text: &str) -> Result<Self, OptionError> {
         let Some((glob, zone)) = text.rsplit_once('=') else { return Ok(Self { files: None, zone: text.parse()? }) };
-        let glob = GlobBuilder::new(glob).build().map_err(|error| OptionError(error.to_string()))?;
-        Ok(Self { files: Some(glob.compile_matcher()), zone: zone.parse()? })
+        Ok(Self { files: Some(PathGlob::new(glob).map_err(OptionError)?), zone: zone.parse()? })
+    }
+}
+
+/// The cluster that some files belong to: `prod-*=production`. The glob can also match a pod or a host in a file that
+/// holds several.
+#[derive(Clone, Debug)]
+pub struct ClusterName {
+    files: PathGlob,
+    name: String,
+}
+
+impl ClusterName {
+    /// Its glob, if that matches none of these paths, which is most likely a typing error.
+    pub fn unmatched_glob<'p>(&self, paths: impl IntoIterator<Item = &'p str>) -> Option<&str> {
+        self.files.if_unmatched(paths)
+    }
+
+    pub(crate) fn covers(&self, path: &str, machine: &str) -> bool {
+        self.files.covers(path) || self.files.covers(machine)
+    }
+
+    pub(crate) fn name(&self) -> &str {
+        &self.name
+    }
+}
+
+impl FromStr for ClusterName {
+    type Err = OptionError;
+
+    fn from_str(text: &str) -> Result<Self, OptionError> {
+        let Some((glob, name)) = text.rsplit_once('=').filter(|(glob, name)| !glob.is_empty() && !name.is_empty())
+        else {
+            return Err(OptionError(format!("`{text}` is not a glob and a name, such as 'prod-*=production'")));
+        };
+        Ok(Self { files: PathGlob::new(glob).map_err(OptionError)?, name: name.to_owned() })
     }
 }
 
 /// A point in time, parsed from `2024-03-05 06:07`, with optional seconds and zone, from a date alone, or from a
 /// log's stamp that can be read in only one way.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Moment(pub(crate) Stamp);
+pub struct Moment {
+    stamp: Stamp,
+    is_by_own_clock: bool,
+}
+
+impl Moment {
+    /// A reading of this machine's clock: milliseconds since 1970, and the minutes that its zone is east of UTC. Logs
+    /// that do not show their zone are taken to be in that one.
+    pub fn by_own_clock(instant: i64, offset: i16) -> Self {
+        let wall = time::timestamp(instant).as_millisecond() + Millis::from(offset) * time::MINUTE;
+        Self { stamp: Stamp::new(wall, Some(offset)), is_by_own_clock: true }
+    }
+
+    pub(crate) fn of(stamp: Stamp) -> Self {
+        Self { stamp, is_by_own_clock: false }
+    }
+
+    /// Its stamp, for a comparison with times that have a zone or have none.
+    pub(crate) fn stamp(self, others_have_zone: bool) -> Stamp {
+        if self.is_by_own_clock && !others_have_zone { Stamp::without_zone(self.stamp.wall) } else { self.stamp }
+    }
+}
 
 impl FromStr for Moment {
     type Err = OptionError;
@@ -149,7 +203,7 @@ impl FromStr for Moment {
     fn from_str(text: &str) -> Result<Self, OptionError> {
         let bare = text.trim_matches(['[', ']', ' ']);
         let stamp = in_iso_form(bare).or_else(|| with_typed_zone(bare)).or_else(|| as_in_a_log(bare));
-        stamp.map(Self).ok_or_else(|| {
+        stamp.map(Self::of).ok_or_else(|| {
             OptionError(format!("`{text}` is not a time such as 2024-03-05 06:07 or 2024-03-05T06:07:08Z"))
         })
     }
@@ -191,7 +245,7 @@ mod tests {
     }
 
     fn moment(text: &str) -> Option<String> {
-        let Moment(stamp) = text.parse().ok()?;
+        let Moment { stamp, .. } = text.parse().ok()?;
         Some(format!("{}{}", time::civil(stamp.wall), stamp.offset.map(offset_in_words).unwrap_or_default()))
     }
 

@@ -14,6 +14,8 @@ pub(crate) const START_LENGTH: usize = 8 << 10;
 /// A postmortem says this near its top.
 pub(crate) const SIGNATURE: &str = "Drafted by ksleuth";
 
+pub(crate) const DIGEST_OPENING: &str = "ksleuth digest";
+
 pub(crate) const CHAT_OPENING: &str = "Kafka incident (";
 
 pub(crate) const CSV_HEADER: &str =
@@ -22,8 +24,10 @@ pub(crate) const CSV_HEADER: &str =
 pub(crate) const RAW_CSV_HEADER: &str = "time,node,level,path,line,text";
 
 /// The fields of a report in format 1, apart from `events`, which a timeline and some log stores have too.
-const REPORT_FIELDS: [&str; 16] = [
+const REPORT_FIELDS: [&str; 18] = [
     "schema",
+    "clusters",
+    "unplaced",
     "redacted",
     "overview",
     "incidents",
@@ -49,7 +53,7 @@ pub(crate) fn is_own_output(start: &[u8]) -> bool {
     }
     let outline = Outline::of(start);
     let opens_as_one = [CSV_HEADER, RAW_CSV_HEADER, CHAT_OPENING].iter().any(|text| start.starts_with(text.as_bytes()));
-    outline.is_report() || outline.is_timeline() || outline.is_raw_record() || opens_as_one
+    outline.is_report() || outline.is_timeline() || outline.is_raw_record() || outline.is_notice() || opens_as_one
 }
 
 /// Whether this starts a JSON report, be it whole or damaged.
@@ -94,7 +98,9 @@ impl Outline {
     fn is_report(&self) -> bool {
         let as_written = self.has("overview.modes") || (self.has("brief") && self.has("incidents"));
         // Sorting puts one of these first. `coverage` is empty if the logs had no dates.
-        let sorted = ["baseline.changes", "configuration.nodes", "coverage.gaps"].iter().any(|field| self.has(field))
+        let sorted = ["baseline.changes", "clusters.former_ids", "configuration.nodes", "coverage.gaps"]
+            .iter()
+            .any(|field| self.has(field))
             || (self.has("coverage") && (self.has("findings") || self.has_events()));
         // This takes in one that is cut short early. A log has at least one other field, for its message.
         let has_no_other_field = self.top_level_fields().all(|field| REPORT_FIELDS.contains(&field));
@@ -108,7 +114,12 @@ impl Outline {
     }
 
     fn is_raw_record(&self) -> bool {
-        self.fields.iter().eq(["level", "line", "node", "path", "text", "time"])
+        let fields = self.fields.iter().filter(|field| *field != "cluster");
+        fields.eq(["level", "line", "node", "path", "text", "time"])
+    }
+
+    fn is_notice(&self) -> bool {
+        self.has("change") && self.has("incident.key")
     }
 
     fn has_events(&self) -> bool {

@@ -8,7 +8,7 @@ use anyhow::{Context, bail, ensure};
 use itertools::Itertools;
 use ksleuth_core::raw::{Aliases, Format, Index, Names, Printer, Query};
 use ksleuth_core::report::words::{count, period, some_of};
-use ksleuth_core::report::{Report, Time};
+use ksleuth_core::report::{Report, Time, UNPLACED};
 use ksleuth_core::{Analyzer, Options};
 
 pub(crate) use self::flags::RawFlags;
@@ -33,7 +33,17 @@ pub(crate) fn run(args: &Timeline) -> anyhow::Result<Verdict> {
     }
     let files: Vec<Found> = inputs::find(&args.logs.paths).into_iter().map(Found::into_rereadable).try_collect()?;
     let (index, report) = analyze(args, &files, &options)?;
-    let query = query(args, &index, report.as_ref())?;
+    let (index, chosen) = match report.as_ref().filter(|_| args.logs.only.is_some()) {
+        Some(all) => {
+            let chosen = logs::chosen_cluster(&args.logs, all.clone())?;
+            (
+                index.of_cluster(chosen.clusters.first().and_then(|it| it.name.as_deref()).unwrap_or(UNPLACED)),
+                Some(chosen),
+            )
+        }
+        None => (index, None),
+    };
+    let query = query(args, &index, chosen.as_ref().or(report.as_ref()))?;
     let merge = Merge { index: &index, files: &files, options: &options, query: &query };
     let aliases = report.filter(|_| args.sharing.redact).map(|report| aliases(report, &merge)).transpose()?;
 
@@ -69,12 +79,14 @@ fn analyze(args: &Timeline, files: &[Found], options: &Options) -> anyhow::Resul
     let rules = logs::start(&args.logs)?;
     let analyzer = Analyzer::new(&rules, options.clone());
     let digest = logs::read(&args.logs, files, |inputs| analyzer.scan(inputs))?;
-    let (index, report) = if args.sharing.redact || args.raw.incident.is_some() || args.logs.debug {
-        let (report, index) = analyzer.finish_with_index(digest);
-        (index, Some(report))
-    } else {
-        (analyzer.index(digest), None)
-    };
+    ensure!(!digest.has_imports(), "a digest holds no records; --raw needs the logs");
+    let (index, report) =
+        if args.logs.only.is_some() || args.sharing.redact || args.raw.incident.is_some() || args.logs.debug {
+            let (report, index) = analyzer.finish_with_index(digest);
+            (index, Some(report))
+        } else {
+            (analyzer.index(digest), None)
+        };
     let paths = index.paths();
     let problems = index.problems().iter().map(|it| (&*it.path, paths.contains(&*it.path), &*it.reason));
     logs::warn(&args.logs, problems, index.span().and_then(|(_, last)| index.time(last)));

@@ -9,6 +9,9 @@ mod debug;
 mod examples;
 mod explain;
 mod files;
+mod fleet;
+#[cfg(unix)]
+mod follow;
 mod hostile_text;
 mod inputs;
 mod next_questions;

@@ -1,6 +1,7 @@
 //! Works out who wrote each signal and when. It knows nothing of causes, and holds no sentences.
 //!
-//! Each step needs all the files and the result of the step before, which it consumes:
+//! `split` first gives each cluster a digest of its own. After that, each step needs all the files and the result
+//! of the step before, which it consumes:
 //!
 //! | Result | What it adds |
 //! |---|---|
@@ -20,6 +21,7 @@ mod model;
 mod order;
 mod settings;
 mod signal;
+mod split;
 mod untimed;
 mod when;
 mod who;
@@ -30,6 +32,7 @@ pub(crate) use self::logs::{CapturesId, DateAssumption, DayOrderBasis, SourceChu
 pub(crate) use self::model::Cluster;
 pub(crate) use self::settings::StatedValue;
 pub(crate) use self::signal::Signal;
+pub(crate) use self::split::{Label, Part, split};
 pub(crate) use self::when::{Presence, ShownZone, SourceClock, SourceZone, ZoneBasis};
 pub(crate) use self::who::{NodeId, PlaceId, Role, WriterBasis};
 use crate::{Digest, Options, RuleSet};

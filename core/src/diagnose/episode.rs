@@ -279,19 +279,24 @@ struct Finder<'a, 'c> {
     recoveries: Vec<RelatedEvents<'c>>,
     /// For a symptom of a broker, these are the times at which each broker started.
     starts: HashMap<NodeId, Vec<Millis>>,
+    /// The rule is about a start that does not get done, so the lines of two starts are never one episode.
+    ends_with_a_start: bool,
 }
 
 impl<'a, 'c> Finder<'a, 'c> {
     fn new(cluster: &'c Cluster<'c>, kind: Kind, rule: &'c Rule, relapses: &'a Relapses) -> Self {
         let about = rule.about;
         let mut starts: HashMap<_, Vec<_>> = HashMap::default();
-        if about == About::Broker && !rule.root_cause {
+        let awaited = rule.require.iter().filter_map(|condition| condition.not_followed_by.as_ref());
+        let ends_with_a_start = awaited.flat_map(|relation| relation.event.iter()).any(|id| id == name::BROKER_STARTED);
+        if ends_with_a_start || (about == About::Broker && !rule.root_cause) {
             for start in signals::named(cluster, name::BROKER_STARTED) {
                 starts.entry(start.writer()).or_default().push(start.time);
             }
         }
         Self {
             starts,
+            ends_with_a_start,
             relapses,
             cluster,
             kind,
@@ -339,7 +344,7 @@ impl<'a, 'c> Finder<'a, 'c> {
     fn is_across_a_start(&self, earlier: &Signal, later: &Signal) -> bool {
         let Some(starts) = earlier.broker().and_then(|broker| self.starts.get(&broker)) else { return false };
         let next = starts.get(starts.partition_point(|&start| start < earlier.time));
-        next.is_some_and(|start| later.time - start > AFTERMATH)
+        next.is_some_and(|start| later.time - start > if self.ends_with_a_start { 0 } else { AFTERMATH })
     }
 
     fn episode(&self, node: Option<NodeId>, signals: &[&'c Signal]) -> Episode<'c> {

@@ -30,7 +30,7 @@ pub(super) fn cut(
             Ok(true) => {}
             end => break end.map(drop),
         }
-        let rest = match last_start(&text, |head| head.stamp.is_some()) {
+        let rest = match last_stamped_start(&text) {
             Some(start) => text.split_off(start),
             None if text.len() < longest => continue,
             None => match last_start(&text, |_| true).or_else(|| Some(memrchr(b'\n', &text)? + 1)) {
@@ -70,6 +70,10 @@ pub(super) fn cut(
 pub(super) fn long_lines(path: &Arc<str>, longest: usize) -> Problem {
     let reason = format!("lines of more than {} were cut short (limit: --max-record-size)", size_in_words(longest));
     Problem { path: path.clone(), reason }
+}
+
+pub(crate) fn last_stamped_start(text: &[u8]) -> Option<usize> {
+    last_start(text, |head| head.stamp.is_some())
 }
 
 /// The start of the last complete line, other than the first, that opens such a record.

@@ -15,18 +15,20 @@ mod text;
 mod unwrap;
 
 use std::borrow::Cow;
-use std::io::{self, Cursor, Read, Seek};
+use std::io::{self, BufRead, Cursor, Read, Seek};
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
 use self::buffer::{Buffer, Buffered};
+pub(crate) use self::chunker::last_stamped_start;
 pub(crate) use self::container::outermost;
 pub use self::excerpt::Excerpt;
 pub(crate) use self::reread::{Bookmark, Wanted, reread};
 use self::unwrap::{Form, Origins};
 pub(crate) use self::unwrap::{QUOTED, StreamName, logged_part, without_colours};
 use crate::Options;
+use crate::own_output::DIGEST_OPENING;
 use crate::record::{self, Record};
 
 trait ReadSeek: Read + Seek {}
@@ -89,6 +91,14 @@ impl Chunk {
         plain.chain(self.origins.iter().flat_map(|origins| origins.records(&self.text, self.first_line)))
     }
 
+    /// Says that its file has so many lines before those that were read.
+    pub(crate) fn move_down(&mut self, lines: u64) {
+        self.first_line += lines;
+        if let Some(origins) = self.origins.as_mut().filter(|_| lines > 0) {
+            origins.move_down(lines);
+        }
+    }
+
     /// The number that a record's line has in the file.
     pub(crate) fn line_in_file(&self, line: u64) -> u64 {
         self.origins.as_ref().map_or(line, |origins| origins.number((line - self.first_line) as usize))
@@ -120,7 +130,18 @@ pub(crate) trait Sink {
         false
     }
     fn chunk(&mut self, chunk: Chunk);
+    /// Takes a file that is no log, but what a scan has kept of some.
+    fn digest(&mut self, _path: &Arc<str>, _content: &mut dyn BufRead) -> io::Result<()> {
+        Err(io::Error::other("a digest, which holds no records"))
+    }
     fn problem(&mut self, problem: Problem);
+}
+
+/// Whether a file that begins so can be read in parts, as it is neither packed nor in UTF-16.
+pub(crate) fn is_plain_text(mut start: &[u8]) -> bool {
+    let is_packed = container::is_packed(start) || start.starts_with(DIGEST_OPENING.as_bytes());
+    let mut content = Buffered::new(&mut start);
+    !is_packed && text::start(&mut content).is_some() && text::decode(&mut content, |_| Ok(())).is_ok()
 }
 
 pub(crate) fn read(input: Input, options: &Options, sink: &mut dyn Sink) {
@@ -158,6 +179,9 @@ impl container::Visitor for Chunking<'_> {
     }
 
     fn file(&mut self, path: &Arc<str>, content: &mut Buffered) -> io::Result<()> {
+        if content.peek(DIGEST_OPENING.len()).starts_with(DIGEST_OPENING.as_bytes()) {
+            return self.sink.digest(path, content);
+        }
         self.sink.start_file();
         let start = if self.is_packed { None } else { text::start(content) };
         text::decode(content, |text| match Form::of(text) {

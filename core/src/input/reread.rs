@@ -19,7 +19,7 @@ use crate::Options;
 const CHANGED: &str = "it has changed since it was analyzed, or can no longer be read";
 
 /// Finds a chunk again, and tells whether it is still the same.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(crate) struct Bookmark {
     pub first_line: u64,
     /// Where the chunk starts in the input, if it stands there as it is.

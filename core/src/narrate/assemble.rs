@@ -8,13 +8,14 @@ use super::selection::Selection;
 use super::{baseline, events, history, incident, inventory, settings, standing};
 use crate::Options;
 use crate::captures::Captures;
-use crate::cluster::Cluster;
+use crate::cluster::{Cluster, Label};
 use crate::diagnose::Diagnosis;
 use crate::report::{Report, RuleText, private_names};
 
 /// Its secrets have yet to be masked. It lists at most `most_kinds` kinds of unexplained record.
 pub(crate) fn report<'c>(
     cluster: &'c Cluster<'c>,
+    label: Label,
     diagnosis: Diagnosis<'c>,
     options: &Options,
     most_kinds: usize,
@@ -29,7 +30,7 @@ pub(crate) fn report<'c>(
     let mut told: Vec<_> = (in_full.par_iter().zip(accounts))
         .map(|(incident, account)| incident::in_full(incident, &account, &episodes, &links))
         .collect();
-    told.par_extend(in_outline.par_iter().map(|incident| incident::in_outline(cluster, incident)));
+    told.par_extend(in_outline.par_iter().map(|incident| incident::in_outline(incident, &episodes)));
     // What is no longer needed goes before the findings are written, which is when the most memory is in use.
     let history = states.map(|states| history::of(cluster, &states));
     drop(links);
@@ -42,10 +43,13 @@ pub(crate) fn report<'c>(
         events = Some(events::list(cluster, &shown, window));
         names = Some(private_names(cluster.catalog.captures.iter().flat_map(Captures::iter)));
     }
+    let overview = inventory::overview(cluster, window);
     let mut report = Report {
         schema: Report::SCHEMA,
         redacted: false,
-        overview: inventory::overview(cluster, window),
+        clusters: vec![inventory::labelled(label, &overview)],
+        unplaced: None,
+        overview,
         incidents: told,
         standing,
         coverage: inventory::coverage(cluster),

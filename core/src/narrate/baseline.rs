@@ -11,8 +11,15 @@ use crate::secrets::mask_secrets;
 use crate::{Baseline, name};
 
 /// These are kept like settings, but say only who and where a node is.
-const NO_SETTINGS: [&str; 6] =
-    [name::LIBRARY, name::BOOTSTRAP, name::PLATFORM, name::CLUSTER_PLATFORM, name::POD, name::NAMESPACE];
+const NO_SETTINGS: [&str; 7] = [
+    name::CLUSTER_ID_SETTING,
+    name::LIBRARY,
+    name::BOOTSTRAP,
+    name::PLATFORM,
+    name::CLUSTER_PLATFORM,
+    name::POD,
+    name::NAMESPACE,
+];
 
 /// They are sorted by name and value.
 pub(super) fn configuration(cluster: &Cluster) -> Vec<LoggedSetting> {
@@ -30,6 +37,7 @@ pub(super) fn configuration(cluster: &Cluster) -> Vec<LoggedSetting> {
     all.map(|((setting, value), nodes)| LoggedSetting {
         name: setting.to_owned(),
         value: mask_secrets(value.to_owned()),
+        cluster: None,
         nodes: nodes.into_iter().map(str::to_owned).collect(),
     })
     .collect()
@@ -74,7 +82,7 @@ pub(super) fn comparison(
 /// Each setting that both have, with its values there and here, and the nodes that have those two.
 fn pairs<'a>(ours: &'a [LoggedSetting], baseline: &'a Baseline) -> BTreeMap<(&'a str, &'a str, &'a str), Vec<String>> {
     let mut pairs: BTreeMap<_, Vec<String>> = BTreeMap::new();
-    for LoggedSetting { name, value, nodes } in ours {
+    for LoggedSetting { name, value, nodes, .. } in ours {
         let Some(theirs) = baseline.settings.get(name) else { continue };
         if let Some(before) = theirs.get("").filter(|_| nodes.is_empty()) {
             pairs.entry((&**name, &**before, &**value)).or_default();

@@ -99,6 +99,7 @@ fn event(cluster: &Cluster, run: &[&Signal], start: Millis, node: Option<NodeId>
         .map(|name| cluster.captures(first).get(name).map(str::to_owned).into_iter().collect());
     let (path, line) = path_and_line(cluster, first);
     let event = Event {
+        cluster: None,
         first: time(cluster, start),
         last: time(cluster, last.time),
         count: run.len(),

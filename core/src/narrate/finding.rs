@@ -33,6 +33,7 @@ pub(super) fn in_outline(id: EpisodeId, episode: &Episode) -> Finding {
         rule: episode.rule.id.clone(),
         severity: episode.severity,
         node: node_name(cluster, episode.node),
+        cluster: None,
         summary: values::summary(episode),
         because: episode
             .because

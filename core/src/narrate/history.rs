@@ -45,7 +45,7 @@ fn periods(cluster: &Cluster, states: &States) -> Vec<Period> {
         let Some(start) = time(cluster, interval.start) else { continue };
         let (path, line) = path_and_line(cluster, interval.opened_by);
         let end = interval.end.and_then(|end| time(cluster, end));
-        periods.push(Period { state, subject: subject.to_owned(), start, end, path, line });
+        periods.push(Period { cluster: None, state, subject: subject.to_owned(), start, end, path, line });
     }
     periods
 }
@@ -61,7 +61,15 @@ fn partition_changes(cluster: &Cluster, states: &States) -> Vec<PartitionChange>
     for (signal, name, state) in all {
         let (path, line) = path_and_line(cluster, signal);
         let (time, isr) = (time(cluster, signal.time), state.isr.as_deref().map(Vec::from));
-        changes.push(PartitionChange { time, partition: name.to_owned(), leader: state.leader, isr, path, line });
+        changes.push(PartitionChange {
+            cluster: None,
+            time,
+            partition: name.to_owned(),
+            leader: state.leader,
+            isr,
+            path,
+            line,
+        });
     }
     changes
 }
@@ -79,6 +87,7 @@ fn generations(cluster: &Cluster, states: &States) -> Vec<Generation> {
     for (signal, name, rebalance) in all {
         let (path, line) = path_and_line(cluster, signal);
         generations.push(Generation {
+            cluster: None,
             time: time(cluster, signal.time),
             group: name.to_owned(),
             number: rebalance.generation,

@@ -4,8 +4,7 @@ use itertools::Itertools;
 
 use super::place::{finding_id, path_and_line, time};
 use super::steps::{self, StepWriter};
-use super::{data_loss, effects, sentences, values};
-use crate::cluster::Cluster;
+use super::{data_loss, effects, key, sentences, values};
 use crate::diagnose::{Account, EpisodeId, Episodes, Incident, Links, Milestone, Suspect};
 use crate::report;
 use crate::vocabulary::Confidence;
@@ -40,13 +39,17 @@ pub(super) fn in_full<'c>(
         not_seen: (account.blind_spots.iter())
             .filter_map(|fact| sentences::blind_spot(&fact.claim, incident, episodes))
             .collect(),
-        ..in_outline(cluster, incident)
+        ..in_outline(incident, episodes)
     }
 }
 
 /// Has just enough to list it.
-pub(super) fn in_outline(cluster: &Cluster, incident: &Incident) -> report::Incident {
+pub(super) fn in_outline(incident: &Incident, episodes: &Episodes) -> report::Incident {
+    let cluster = episodes[incident.root].cluster();
     report::Incident {
+        key: key::of(incident, episodes),
+        cluster: None,
+        coincides_with: Vec::new(),
         severity: incident.severity,
         status: incident.status,
         start: time(cluster, incident.start),

@@ -6,12 +6,14 @@ use rayon::prelude::*;
 
 use super::place::{node_name, path, time};
 use super::sentences;
-use crate::cluster::{Cluster, Jvm, NodeId, Role, SourceId};
+use crate::cluster::{Cluster, Jvm, Label, NodeId, Role, SourceId};
 use crate::diagnose::{self, Window};
 use crate::gc::Micros;
 use crate::name;
 use crate::record::Level;
-use crate::report::{Coverage, Gap, Gc, GcSeries, Location, Overview, Pause, Skipped, Source, SourceKind, WallClock};
+use crate::report::{
+    self, Coverage, Gap, Gc, GcSeries, Location, Overview, Pause, Skipped, Source, SourceKind, WallClock,
+};
 use crate::rule::Kind;
 
 pub(super) fn overview(cluster: &Cluster, window: Window) -> Overview {
@@ -25,6 +27,17 @@ pub(super) fn overview(cluster: &Cluster, window: Window) -> Overview {
         window_is_empty: diagnose::is_empty(cluster, window),
         first: span.and_then(|span| time(cluster, span.first)),
         last: span.and_then(|span| time(cluster, span.last)),
+    }
+}
+
+pub(super) fn labelled(Label { name, ids }: Label, overview: &Overview) -> report::Cluster {
+    let mut ids = ids.into_iter();
+    report::Cluster {
+        name,
+        id: ids.next(),
+        former_ids: ids.collect(),
+        nodes: overview.nodes.clone(),
+        ..Default::default()
     }
 }
 
@@ -51,7 +64,8 @@ fn coverage_of(cluster: &Cluster, node: NodeId, name: &str) -> Option<Coverage> 
     let gaps = diagnose::gaps(cluster, node).into_iter();
     let gaps = gaps.filter_map(|gap| Some(Gap { start: time(cluster, gap.start)?, end: time(cluster, gap.end)? }));
     let (first, last) = (time(cluster, span.first)?, time(cluster, span.last)?);
-    Some(Coverage { node: name.to_owned(), first, last, gaps: gaps.collect() })
+    let server = matches!(cluster.nodes.role(node), Role::Broker | Role::Zookeeper);
+    Some(Coverage { node: name.to_owned(), server, first, last, gaps: gaps.collect(), cluster: None })
 }
 
 /// A problem is told with the first source of its file. A file that has none was skipped.
@@ -104,6 +118,7 @@ fn source(cluster: &Cluster, id: SourceId) -> Source {
         unstated_zone: own_time.zone.and_then(sentences::unstated_zone),
         assumptions: own_time.assumptions.iter().map(|&assumption| sentences::date_assumption(assumption)).collect(),
         problems: Vec::new(),
+        clusters: Vec::new(),
     }
 }
 
@@ -128,6 +143,7 @@ fn gc_owner(cluster: &Cluster, id: SourceId) -> (Option<NodeId>, Option<&'static
 pub(super) fn gc(cluster: &Cluster, is_detailed: bool) -> Vec<Gc> {
     let mut totals: Vec<Gc> = (cluster.jvms.iter())
         .map(|jvm| Gc {
+            cluster: None,
             node: node_name(cluster, Some(jvm.node)),
             paths: jvm.sources().map(|source| path(cluster, source)).collect(),
             pauses: jvm.stops.len(),

@@ -15,6 +15,7 @@ mod finding;
 mod history;
 mod incident;
 mod inventory;
+mod key;
 mod place;
 mod selection;
 mod sentences;

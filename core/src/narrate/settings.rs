@@ -36,6 +36,7 @@ fn entry<'c>(cluster: &'c Cluster<'c>, text: String, mut alike: Vec<&SettingRisk
         }
     }
     RiskySetting {
+        cluster: None,
         check: check.id.clone(),
         title: check.title.clone(),
         text,

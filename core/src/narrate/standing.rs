@@ -16,6 +16,7 @@ pub(super) fn of(standing: &Standing, episodes: &Episodes, window: Window) -> Op
     }
     let cluster = first.cluster();
     Some(StandingCondition {
+        cluster: None,
         rule: first.rule.id.clone(),
         summary: all.clone().map(values::summary).all_equal_value().unwrap_or_else(|_| first.rule.title.clone()),
         count: all.map(|episode| episode.signals.len()).sum(),

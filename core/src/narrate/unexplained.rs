@@ -25,6 +25,7 @@ fn one(cluster: &Cluster, kind: &diagnose::UnexplainedKind) -> UnexplainedKind {
     let (first, last) = (kind.signals[0], kind.signals[kind.signals.len() - 1]);
     let trace = trace::of(cluster, first);
     UnexplainedKind {
+        cluster: None,
         level: Level::NAMES[kind.signature.level as usize].to_owned(),
         template: signature::template(&kind.signature.words),
         count: kind.signals.len() as u64,

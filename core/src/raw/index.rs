@@ -31,15 +31,19 @@ index_vec::define_index_type! {
 pub struct Index {
     pub(super) sources: IndexVec<Rank, Source>,
     pub(super) nodes: BTreeMap<NodeId, Node>,
-    zone: ShownZone,
-    span: Option<TimeRange>,
-    problems: Vec<Skipped>,
+    pub(super) zone: ShownZone,
+    pub(super) span: Option<TimeRange>,
+    pub(super) problems: Vec<Skipped>,
+    /// Where the logs are of several clusters, this has the zone and the span of each.
+    pub(super) clusters: BTreeMap<String, (ShownZone, Option<TimeRange>)>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Source {
     pub path: Arc<str>,
     pub stream: StreamName,
+    /// Where the logs are of several clusters, these are its own. Its lines are shown as those of the first.
+    pub clusters: Vec<String>,
     pub place: PlaceId,
     pub writers: Writers,
     pub clock: SourceClock,
@@ -74,6 +78,7 @@ impl Index {
         Self {
             nodes: writers.into_iter().map(|id| (id, node(cluster, id))).collect(),
             sources,
+            clusters: BTreeMap::new(),
             zone: cluster.clock.zone.clone(),
             span: cluster.span().filter(|span| is_dated(span.first)),
             problems: problems.map(|it| Skipped { path: it.path.to_string(), reason: it.reason.clone() }).collect(),
@@ -144,7 +149,15 @@ fn source(cluster: &Cluster, id: SourceId, writers: Writers) -> Source {
         }
     }
     let (path, stream) = (source.path.clone(), source.stream.clone());
-    Source { path, stream, place: cluster.origins[id].place, writers, clock: time.clock.clone(), chunks }
+    Source {
+        path,
+        stream,
+        clusters: Vec::new(),
+        place: cluster.origins[id].place,
+        writers,
+        clock: time.clock.clone(),
+        chunks,
+    }
 }
 
 fn node(cluster: &Cluster, id: NodeId) -> Node {

@@ -26,6 +26,7 @@
 //! rest. [`Index::list`] does all of that in memory, for the first records.
 
 mod copies;
+mod fleet;
 mod index;
 mod listing;
 mod print;
@@ -57,6 +58,9 @@ pub struct Record<'a> {
     pub time: Option<Time>,
     /// The node that wrote it, where the logs show that.
     pub node: Option<Cow<'a, str>>,
+    /// The name of its cluster, where the logs are of several.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cluster: Option<Cow<'a, str>>,
     /// The lines of a GC log have none.
     pub level: Option<Level>,
     /// Its file, as a report names it.

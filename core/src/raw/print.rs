@@ -8,7 +8,7 @@ use textwrap::core::display_width;
 use super::{Index, Level, Record};
 use crate::own_output::RAW_CSV_HEADER;
 use crate::record::Head;
-use crate::report::words::Folder;
+use crate::report::words::{Folder, in_cluster};
 use crate::report::{Page, Severity, TextStyle, Time, csv_rows, severity_style};
 use crate::time::DAY;
 use crate::words::printable;
@@ -47,6 +47,7 @@ impl<'a, W: Write> Printer<'a, W> {
             write!(out, "{RAW_CSV_HEADER}\r\n")?;
         }
         let node_width = index.nodes().into_iter().map(display_width).max().unwrap_or(1).min(WIDEST_NODE);
+        let node_width = node_width + index.clusters.keys().map(|name| display_width(name) + 1).max().unwrap_or(0);
         Ok(Self { out, format, folder: index.folder(), node_width, day: None })
     }
 
@@ -77,7 +78,9 @@ impl<'a, W: Write> Printer<'a, W> {
         if let Some(time) = record.time {
             write!(self.out, "{}  ", time.to_the_millisecond())?;
         }
-        let (node, width) = (printable(record.node.as_deref().unwrap_or("-")), self.node_width);
+        let (node, width) =
+            (in_cluster(record.cluster.as_deref(), record.node.as_deref().or(Some("-"))), self.node_width);
+        let node = printable(&node);
         let level = record.level.map_or("-", Level::name).to_uppercase();
         let (message, place) = (record.message(), self.folder.place(&record.path, record.line));
         let mut lines = message.split('\n');
@@ -133,7 +136,7 @@ fn level_style(level: Option<Level>) -> Style {
 fn cells(record: &Record) -> [String; 6] {
     [
         record.time.map(|time| time.to_string()).unwrap_or_default(),
-        record.node.as_deref().unwrap_or_default().to_owned(),
+        in_cluster(record.cluster.as_deref(), record.node.as_deref()),
         record.level.map(Level::name).unwrap_or_default().to_owned(),
         record.path.to_string(),
         record.line.to_string(),

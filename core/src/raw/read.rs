@@ -78,6 +78,7 @@ impl Index {
         Record {
             time: self.time(entry.instant),
             node: self.name(entry.writer).map(Cow::Borrowed),
+            cluster: self.sources[entry.source].clusters.first().map(|name| Cow::Borrowed(&**name)),
             level: entry.level,
             path: Cow::Borrowed(&self.sources[entry.source].path),
             line: entry.line_in_file,

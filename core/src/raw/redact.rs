@@ -7,12 +7,14 @@ use crate::report::{Field, Redaction, Redactor, Report};
 ///
 /// A line can use a name without saying what it is, and a later one say so. So every record has to be learnt from before
 /// the first is redacted.
-pub struct Names(Redaction);
+pub struct Names(Redaction, ClusterAliases);
+
+type ClusterAliases = foldhash::HashMap<String, String>;
 
 impl Names {
     /// Starts with the names in a report, which should be a detailed one.
     pub fn new(mut report: Report) -> Self {
-        Self(report.start_redaction())
+        Self(report.start_redaction(), report.cluster_aliases())
     }
 
     /// Adds the names in a record.
@@ -27,18 +29,19 @@ impl Names {
 
     /// Gives each name its alias.
     pub fn finish(self) -> Aliases {
-        Aliases(self.0.finish())
+        Aliases(self.0.finish(), self.1)
     }
 }
 
 /// An alias for each of the [`Names`].
-pub struct Aliases(Redactor);
+pub struct Aliases(Redactor, ClusterAliases);
 
 impl Aliases {
     /// The record with aliases in its text, its node and its path.
     pub fn redact(&self, record: &Record) -> Record<'static> {
         Record {
             node: record.node.as_ref().map(|node| self.0.replace(Field::Node, node).into()),
+            cluster: record.cluster.as_deref().and_then(|name| self.1.get(name)).map(|alias| alias.clone().into()),
             path: self.0.replace(Field::Path, &record.path).into(),
             text: self.0.replace(Field::Message, &record.text),
             ..*record

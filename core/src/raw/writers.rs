@@ -28,6 +28,11 @@ impl Writers {
         }
     }
 
+    /// Makes room for so many nodes of other clusters before its own.
+    pub(super) fn renumber(&mut self, before: usize) {
+        self.usual.iter_mut().chain(self.stretches.iter_mut().map(|(_, writer)| writer)).for_each(|id| *id += before);
+    }
+
     /// One can come several times.
     pub(super) fn all(&self) -> impl Iterator<Item = Option<NodeId>> {
         self.stretches.iter().map(|&(_, writer)| Some(writer)).chain([self.usual])

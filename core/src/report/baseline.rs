@@ -19,6 +19,9 @@ pub struct LoggedSetting {
     pub value: String,
     /// Empty for the value on which all nodes without a name agree.
     pub nodes: Vec<String>,
+    /// The name of its cluster, in a report on several.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cluster: Option<String>,
 }
 
 /// What differs from the baseline.
@@ -72,7 +75,15 @@ impl Report {
         for finding in self.findings.iter().filter(|finding| finding.severity > Severity::Info) {
             baseline.troubles.entry(finding.rule.clone()).or_default().insert(finding.node.clone());
         }
-        for LoggedSetting { name, value, nodes } in &self.configuration {
+        if self.is_fleet() {
+            baseline.versions.clear();
+            for cluster in &self.clusters {
+                let names = cluster.id.iter().chain(&cluster.former_ids).chain(&cluster.name).cloned().collect();
+                baseline.clusters.push((names, self.of_part(cluster).to_baseline()));
+            }
+            return baseline;
+        }
+        for LoggedSetting { name, value, nodes, .. } in &self.configuration {
             let by_node = baseline.settings.entry(name.clone()).or_default();
             if nodes.is_empty() {
                 by_node.insert(String::new(), value.clone());

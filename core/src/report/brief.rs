@@ -31,6 +31,9 @@ impl Report {
             let exception = kind.exception.as_ref().map(ToString::to_string);
             json!({ "count": kind.count, "level": kind.level, "example": kind.example, "exception": exception })
         });
+        let clusters = self.clusters.iter().take(MOST_NAMES).map(
+            |cluster| json!({ "name": cluster.name, "id": cluster.id, "incidents": self.numbers_of(cluster).len() }),
+        );
         let incidents = self.incidents.iter().take(MOST_INCIDENTS).enumerate();
         let incidents = incidents.map(|(rank, incident)| self.brief_incident(incident, rank == 0));
         json!({
@@ -45,11 +48,13 @@ impl Report {
                 "last": overview.last,
                 "window_is_empty": overview.window_is_empty,
             },
+            "clusters": Vec::from_iter(clusters),
             "incidents": Vec::from_iter(incidents),
             "standing": first(&self.standing, key_parts::LIST),
             "unexplained": { "errors": unexplained.errors, "warnings": unexplained.warnings, "top": Vec::from_iter(kinds) },
             "totals": {
                 "incidents": self.incidents.len(),
+                "clusters": self.clusters.len(),
                 "standing": self.standing.len(),
                 "nodes": overview.nodes.len(),
                 "files": self.file_count(),
@@ -62,6 +67,8 @@ impl Report {
     fn brief_incident(&self, incident: &Incident, is_in_full: bool) -> Value {
         let cause = self.finding(incident.root);
         let mut brief = json!({
+            "key": incident.key,
+            "cluster": incident.cluster,
             "severity": incident.severity,
             "status": incident.status,
             "start": incident.start,
@@ -109,7 +116,7 @@ fn shorten(value: &mut Value, longest: usize) {
             // Half a command could do something else than the whole.
             let is_too_long = |command: &&mut Value| command.as_str().is_some_and(|text| text.len() > longest);
             fields.get_mut("command").filter(is_too_long).map(Value::take);
-            fields.values_mut().for_each(|field| shorten(field, longest));
+            fields.iter_mut().filter(|(name, _)| *name != "key").for_each(|(_, field)| shorten(field, longest));
         }
         _ => {}
     }

@@ -1,6 +1,8 @@
 //! Reaches every string of a report that can hold words from the logs.
 
-use super::{Alternative, EffectKind, Evidence, Exception, History, Incident, Report, State};
+use super::{
+    Alternative, Cluster, Comparison, EffectKind, Evidence, Exception, History, Incident, Report, State, Unexplained,
+};
 use crate::name;
 
 /// What a string is.
@@ -37,6 +39,8 @@ impl Report {
             redacted: _,
             rules: _,
             overview,
+            clusters,
+            unplaced,
             incidents,
             standing,
             findings,
@@ -74,15 +78,14 @@ impl Report {
             each(visit, Field::Capture(name::TOPIC), &mut setting.topics);
             setting.evidence.iter_mut().for_each(|line| evidence(visit, line));
         }
-        for kind in &mut unexplained.top {
-            visit(Field::Text, &mut kind.template);
-            evidence(visit, &mut kind.example);
-            each(visit, Field::Message, kind.message.iter_mut().chain(&mut kind.logger));
-            kind.exception.iter_mut().for_each(|thrown| exception(visit, thrown));
-        }
-        for change in baseline.iter_mut().flat_map(|comparison| &mut comparison.changes) {
-            each(visit, Field::Capture(&change.name), [&mut change.before, &mut change.after]);
-            each(visit, Field::Node, &mut change.nodes);
+        kinds(visit, unexplained);
+        baseline.iter_mut().for_each(|comparison| changes(visit, comparison));
+        for Cluster { name: _, id: _, former_ids: _, nodes, overview, unexplained, baseline } in
+            clusters.iter_mut().chain(unplaced)
+        {
+            each(visit, Field::Node, nodes.iter_mut().chain(overview.iter_mut().flat_map(|own| &mut own.nodes)));
+            unexplained.iter_mut().for_each(|own| kinds(visit, own));
+            baseline.iter_mut().for_each(|own| changes(visit, own));
         }
         for setting in configuration {
             visit(Field::Capture(&setting.name), &mut setting.value);
@@ -115,6 +118,42 @@ impl Report {
             visit(Field::Path, &mut event.path);
         }
     }
+
+    /// The fields that say which cluster an item is of. No sentence has a cluster's name in it.
+    pub(super) fn cluster_tags(&mut self) -> impl Iterator<Item = &mut Option<String>> {
+        let of_parts = self.clusters.iter_mut().filter_map(|cluster| cluster.unexplained.as_mut());
+        let of_history = self.history.iter_mut().flat_map(|History { periods, partitions, groups }| {
+            (periods.iter_mut().map(|it| &mut it.cluster))
+                .chain(partitions.iter_mut().map(|it| &mut it.cluster))
+                .chain(groups.iter_mut().map(|it| &mut it.cluster))
+        });
+        (self.incidents.iter_mut().map(|it| &mut it.cluster))
+            .chain(self.findings.iter_mut().map(|it| &mut it.cluster))
+            .chain(self.standing.iter_mut().map(|it| &mut it.cluster))
+            .chain(self.settings.iter_mut().map(|it| &mut it.cluster))
+            .chain(of_parts.chain([&mut self.unexplained]).flat_map(|all| &mut all.top).map(|it| &mut it.cluster))
+            .chain(self.configuration.iter_mut().map(|it| &mut it.cluster))
+            .chain(self.gc.iter_mut().map(|it| &mut it.cluster))
+            .chain(self.coverage.iter_mut().map(|it| &mut it.cluster))
+            .chain(self.events.iter_mut().flatten().map(|it| &mut it.cluster))
+            .chain(of_history)
+    }
+}
+
+fn kinds<'s>(visit: Visit<'_, 's>, unexplained: &'s mut Unexplained) {
+    for kind in &mut unexplained.top {
+        visit(Field::Text, &mut kind.template);
+        evidence(visit, &mut kind.example);
+        each(visit, Field::Message, kind.message.iter_mut().chain(&mut kind.logger));
+        kind.exception.iter_mut().for_each(|thrown| exception(visit, thrown));
+    }
+}
+
+fn changes<'s>(visit: Visit<'_, 's>, comparison: &'s mut Comparison) {
+    for change in &mut comparison.changes {
+        each(visit, Field::Capture(&change.name), [&mut change.before, &mut change.after]);
+        each(visit, Field::Node, &mut change.nodes);
+    }
 }
 
 fn evidence<'s>(visit: Visit<'_, 's>, Evidence { path, line: _, text }: &'s mut Evidence) {
@@ -131,6 +170,9 @@ fn exception<'s>(visit: Visit<'_, 's>, Exception { class, message, frames, wrapp
 
 fn incident<'s>(visit: Visit<'_, 's>, incident: &'s mut Incident) {
     let Incident {
+        key: _,
+        cluster: _,
+        coincides_with: _,
         severity: _,
         status: _,
         start: _,

@@ -20,6 +20,9 @@ pub struct Finding {
     pub severity: Severity,
     /// The node that it is about, which need not be the one that logged it.
     pub node: Option<String>,
+    /// The name of its cluster, if that has one.
+    #[serde(default)]
+    pub cluster: Option<String>,
     /// What happened, in a sentence.
     pub summary: String,
     /// Why it is graver than the rule's lines usually are.

@@ -35,6 +35,9 @@ pub struct Period {
     pub path: String,
     /// The line in that file.
     pub line: u64,
+    /// The name of its cluster, in a report on several.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cluster: Option<String>,
 }
 
 /// A partition's leader and ISR from one moment on.
@@ -54,6 +57,9 @@ pub struct PartitionChange {
     pub path: String,
     /// The line in that file.
     pub line: u64,
+    /// The name of its cluster, in a report on several.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cluster: Option<String>,
 }
 
 /// The outcome of one rebalance.
@@ -76,4 +82,7 @@ pub struct Generation {
     pub path: String,
     /// The line in that file.
     pub line: u64,
+    /// The name of its cluster, in a report on several.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cluster: Option<String>,
 }

@@ -10,6 +10,16 @@ use crate::vocabulary::{Confidence, Risk, Severity, Status, Step};
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Incident {
+    /// A name that stays the same while the logs grow, and wherever they are read. It is empty in a report that an
+    /// earlier release saved.
+    #[serde(default)]
+    pub key: String,
+    /// The name of its cluster, if that has one.
+    #[serde(default)]
+    pub cluster: Option<String>,
+    /// The keys of other clusters' incidents that began within a minute of it, and are the same failure or errors too.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub coincides_with: Vec<String>,
     /// That of its gravest finding.
     pub severity: Severity,
     /// Whether it is over.
@@ -52,6 +62,13 @@ pub struct Incident {
     pub not_the_cause: Vec<String>,
     /// What the logs at hand cannot show about it.
     pub not_seen: Vec<String>,
+}
+
+impl Incident {
+    /// Whether the logs show neither a recovery nor that its lines have stopped.
+    pub fn is_open(&self) -> bool {
+        !matches!(self.status, Status::Recovered | Status::Stopped)
+    }
 }
 
 /// What the logs show of records that are gone, or were never delivered or read.
@@ -108,6 +125,9 @@ pub struct StandingCondition {
     pub last: Option<Time>,
     /// The line of the first.
     pub example: Evidence,
+    /// The name of its cluster, in a report on several.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cluster: Option<String>,
 }
 
 /// One finding led to another.

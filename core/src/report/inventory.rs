@@ -33,12 +33,18 @@ pub struct Overview {
 pub struct Coverage {
     /// Its name.
     pub node: String,
+    /// Whether it is a broker, a controller or a ZooKeeper server.
+    #[serde(default)]
+    pub server: bool,
     /// The earliest record in its files.
     pub first: Time,
     /// The latest.
     pub last: Time,
     /// Of a server, the 20 longest times of an hour or more without a record: it was down or idle, or a file is missing.
     pub gaps: Vec<Gap>,
+    /// The name of its cluster, in a report on several.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cluster: Option<String>,
 }
 
 /// A time without records.
@@ -87,6 +93,9 @@ pub struct Source {
     pub assumptions: Vec<String>,
     /// Why a part of it was not read.
     pub problems: Vec<String>,
+    /// The names of its clusters, in a report on several. A ZooKeeper or a MirrorMaker can be in more than one.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub clusters: Vec<String>,
 }
 
 /// Format 1 saves a zone only together with its reason, as `+09:00, from the GC log beside it`. This is the one place
@@ -152,6 +161,9 @@ pub struct Gc {
     /// Each pause, in a detailed report.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub series: Option<GcSeries>,
+    /// The name of its cluster, in a report on several.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cluster: Option<String>,
 }
 
 /// A setting that could cause or widen an incident.
@@ -176,6 +188,9 @@ pub struct RiskySetting {
     /// The lines that the values were read from, node by node. Of many nodes, only the first have theirs here.
     #[serde(default)]
     pub evidence: Vec<Evidence>,
+    /// The name of its cluster, in a report on several.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cluster: Option<String>,
 }
 
 impl RiskySetting {
@@ -241,6 +256,9 @@ pub struct UnexplainedKind {
     /// The id of the first `unknown-error` finding that its records became.
     #[serde(default)]
     pub finding: Option<usize>,
+    /// The name of its cluster, in a report on several.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cluster: Option<String>,
 }
 
 /// How a kind's records compare with the time before them, or with the baseline if there is one.

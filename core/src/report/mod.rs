@@ -9,6 +9,7 @@ mod effect;
 mod exception;
 mod fields;
 mod finding;
+mod fleet;
 mod history;
 mod incident;
 mod inventory;
@@ -23,6 +24,7 @@ mod redact;
 mod schema;
 mod secrets;
 mod series;
+mod silence;
 mod text;
 mod time;
 mod timeline;
@@ -38,6 +40,8 @@ pub use self::effect::{Effect, EffectKind};
 pub use self::exception::{Exception, Wrapper};
 pub(crate) use self::fields::Field;
 pub use self::finding::{Evidence, Finding, Location, RuleText};
+pub(crate) use self::fleet::merge;
+pub use self::fleet::{Cluster, ClusterRow, UNPLACED};
 pub use self::history::{Generation, History, PartitionChange, Period};
 pub use self::incident::{Advice, Alternative, DataLoss, Happening, Incident, Link, StandingCondition};
 pub use self::inventory::{
@@ -68,6 +72,12 @@ pub struct Report {
     pub redacted: bool,
     /// The cluster and the time that the logs cover.
     pub overview: Overview,
+    /// The clusters in the logs, the worst first. A report that an earlier release saved has none.
+    #[serde(default)]
+    pub clusters: Vec<Cluster>,
+    /// The logs that could be tied to none of the clusters, as if they were one more.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub unplaced: Option<Cluster>,
     /// Most important first.
     pub incidents: Vec<Incident>,
     /// The trouble that goes on all day, and so is no incident.

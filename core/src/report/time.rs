@@ -40,9 +40,13 @@ impl Time {
         civil(self.0.wall).strftime("%H:%M:%S%.3f")
     }
 
-    /// A moment without a zone is taken to be in this time's.
-    pub(crate) fn compare(self, Moment(moment): Moment) -> std::cmp::Ordering {
-        self.as_millisecond().cmp(&moment.instant(self.0.offset.unwrap_or(0)))
+    pub(crate) fn compare(self, moment: Moment) -> std::cmp::Ordering {
+        self.since(moment).cmp(&0)
+    }
+
+    /// The milliseconds from a moment to this time. A moment without a zone is taken to be in this time's.
+    pub fn since(self, moment: Moment) -> i64 {
+        self.as_millisecond() - moment.stamp(self.has_zone()).instant(self.0.offset.unwrap_or(0))
     }
 
     pub(crate) fn offset(self) -> Option<String> {
@@ -52,7 +56,7 @@ impl Time {
 
 impl From<Time> for Moment {
     fn from(time: Time) -> Self {
-        Self(time.0)
+        Self::of(time.0)
     }
 }
 
@@ -70,7 +74,7 @@ impl Serialize for Time {
 
 impl<'de> Deserialize<'de> for Time {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let Moment(stamp) = String::deserialize(deserializer)?.parse().map_err(serde::de::Error::custom)?;
-        Ok(Self(stamp))
+        let moment: Moment = String::deserialize(deserializer)?.parse().map_err(serde::de::Error::custom)?;
+        Ok(Self(moment.stamp(true)))
     }
 }

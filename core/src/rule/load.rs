@@ -7,6 +7,7 @@ use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 use serde::Deserialize;
 use toml::de::{DeTable, DeValue, Deserializer};
+use xxhash_rust::xxh3::Xxh3;
 
 use super::place::{Document, Place};
 use super::{Adaptation, Check, Event, Platform, Rule, RuleSet, Setting, Wording, validate};
@@ -62,6 +63,7 @@ impl RuleSet {
             adaptations: all.adaptations,
             runbooks: all.runbooks,
             disabled: all.disabled,
+            fingerprint: fingerprint(built_in().iter().chain(files)),
         };
         // A test validates the built-in files: doing so here would compile every regex on every run.
         validate::files(&set, files)?;
@@ -96,6 +98,15 @@ impl RuleSet {
             }
         }
     }
+}
+
+/// Where a file lies makes no difference, and neither do the line ends that a checkout on Windows gives it.
+fn fingerprint<'a>(files: impl Iterator<Item = &'a RuleFile<'a>>) -> u64 {
+    let mut hash = Xxh3::new();
+    for file in files.filter(|file| !file.is_runbook()) {
+        file.text.split('\r').for_each(|part| hash.update(part.as_bytes()));
+    }
+    hash.digest()
 }
 
 fn built_in() -> Vec<RuleFile<'static>> {

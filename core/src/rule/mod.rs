@@ -42,6 +42,8 @@ pub struct RuleSet {
     pub(crate) adaptations: Vec<Adaptation>,
     pub(crate) runbooks: BTreeMap<String, String>,
     disabled: HashSet<String>,
+    /// Sets with the same fingerprint make the same of any log.
+    pub(crate) fingerprint: u64,
 }
 
 /// What a signal is an occurrence of: a rule or an event, numbered in that order.

@@ -1,16 +1,22 @@
 //! All that is kept of the logs once they have been read.
 
+use std::collections::BTreeSet;
+use std::ops::Range;
+use std::sync::Arc;
+
+use foldhash::{HashMap, HashSet};
 use index_vec::IndexVec;
+use itertools::Itertools;
 use serde::de::Error;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::lists::{ListRanges, Lists};
 use super::message::Message;
-use super::summary::{ChunkSummary, Tables, TablesId};
+use super::summary::{ChunkSummary, FileId, Tables, TablesId};
 use crate::input::Problem;
 
 /// What a scan kept of its inputs. It can be serialized to pass between workers of the same build, and merged in
-/// any order.
+/// any order. [`Analyzer::write_digest`](crate::Analyzer::write_digest) makes a file of it for other machines.
 #[derive(Clone, Debug, Default)]
 pub struct Digest {
     /// They are in the order in which the threads finished them.
@@ -20,6 +26,17 @@ pub struct Digest {
     pub(crate) problems: Vec<Problem>,
     /// This many files were opened, and each has an id below it.
     pub(crate) files: usize,
+    pub(super) imports: Vec<Import>,
+}
+
+/// An input that was a digest itself.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct Import {
+    pub path: Arc<str>,
+    /// These are the ids of the files that it held.
+    pub files: Range<usize>,
+    /// These are the paths of its problems.
+    pub problems: Vec<Arc<str>>,
 }
 
 impl Digest {
@@ -32,7 +49,78 @@ impl Digest {
         self.take_chunks(&mut other);
         self.tables.extend(other.tables);
         self.problems.extend(other.problems);
+        for import in other.imports {
+            let files = import.files.start.saturating_add(self.files)..import.files.end.saturating_add(self.files);
+            self.imports.push(Import { files, ..import });
+        }
         self.files += other.files;
+    }
+
+    /// The paths of the files that were read, wholly or in part.
+    pub fn paths(&self) -> BTreeSet<&str> {
+        self.chunks.iter().map(|chunk| &*chunk.path).collect()
+    }
+
+    /// Each path that could not be read, or not to its end, with the reason. They are sorted.
+    pub fn problems(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.problems.iter().map(|problem| (&*problem.path, &*problem.reason)).sorted()
+    }
+
+    /// Whether some of its inputs were digests, whose records cannot be read again.
+    pub fn has_imports(&self) -> bool {
+        !self.imports.is_empty()
+    }
+
+    /// Joins the digests of the parts of one input. If that is a single file, `path` is its name now.
+    pub(crate) fn of_one_input(parts: Vec<&Self>, path: Option<&Arc<str>>) -> Self {
+        let mut all = Self::default();
+        for part in parts {
+            let files = std::mem::take(&mut all.files);
+            all.merge(part.clone());
+            all.files = all.files.max(files);
+        }
+        if let Some(path) = path {
+            let paths = all.chunks.iter_mut().map(|chunk| &mut chunk.path);
+            paths.chain(all.problems.iter_mut().map(|problem| &mut problem.path)).for_each(|old| old.clone_from(path));
+            all.problems.dedup();
+        }
+        all
+    }
+
+    /// Containers can have one host name. Where digests hold files of the same origin and path, each digest's own path
+    /// goes before those of all its files.
+    pub(crate) fn tell_imports_apart(&mut self) {
+        if self.imports.len() < 2 {
+            return;
+        }
+        self.imports.sort_by_key(|import| import.files.start);
+        let import_of = |file: FileId| {
+            let position = self.imports.partition_point(|import| import.files.end <= file.index());
+            self.imports.get(position).filter(|import| import.files.contains(&file.index())).map(|import| &import.path)
+        };
+        let (mut first_holders, mut alike) = (HashMap::default(), HashSet::default());
+        for chunk in &self.chunks {
+            let Some(own) = import_of(chunk.file) else { continue };
+            let first = *first_holders.entry(chunk.path.clone()).or_insert(own);
+            if first != own {
+                alike.extend([first, own]);
+            }
+        }
+        for chunk in &mut self.chunks {
+            if let Some(own) = import_of(chunk.file).filter(|own| alike.contains(own)) {
+                chunk.path = format!("{own}!/{}", chunk.path).into();
+            }
+        }
+    }
+
+    /// About how many bytes of memory it takes.
+    pub(crate) fn size(&self) -> usize {
+        let messages = self.tables.iter().flat_map(|tables| &tables.messages);
+        let chunks = self.chunks.iter().map(|chunk| size_of_val(chunk) + size_of_val(&chunk.file_lines[..]));
+        self.lists.size()
+            + chunks.sum::<usize>()
+            + messages.map(|message| size_of_val(message) + message.captures.len()).sum::<usize>()
+            + self.tables.iter().map(|tables| tables.quote_texts.size()).sum::<usize>()
     }
 
     pub(super) fn take_chunks(&mut self, other: &mut Self) {
@@ -78,14 +166,14 @@ impl Digest {
 
 impl Serialize for Digest {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        (&self.chunks, &self.lists, &self.tables, &self.problems, self.files).serialize(serializer)
+        (&self.chunks, &self.lists, &self.tables, &self.problems, self.files, &self.imports).serialize(serializer)
     }
 }
 
 impl<'de> Deserialize<'de> for Digest {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let (chunks, lists, tables, problems, files) = Deserialize::deserialize(deserializer)?;
-        let digest = Self { chunks, lists, tables, problems, files };
+        let (chunks, lists, tables, problems, files, imports) = Deserialize::deserialize(deserializer)?;
+        let digest = Self { chunks, lists, tables, problems, files, imports };
         if digest.is_consistent() { Ok(digest) } else { Err(D::Error::custom("its parts do not fit together")) }
     }
 }

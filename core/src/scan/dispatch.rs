@@ -1,7 +1,8 @@
 //! Reads the inputs on rayon's threads, and shares their chunks out among those.
 
+use std::io::{self, BufRead};
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use index_vec::IndexVec;
 use rayon::prelude::*;
@@ -10,15 +11,21 @@ use super::chunk::Scanner;
 use super::digest::Digest;
 use super::matcher::Matcher;
 use super::summary::{FileId, TablesId};
-use crate::Options;
+use super::transport;
 use crate::input::{self, Chunk, Input, Problem, Sink};
+use crate::{Options, RuleSet};
 
 /// A reader queues this many chunks for each other thread. With fewer, that thread would run out of work while the
 /// reader scans a chunk of its own.
 const CHUNKS_AHEAD: usize = 8;
 
 pub(crate) fn scan(matcher: &Matcher, inputs: Vec<Input>, options: &Options) -> Digest {
-    let shared = Shared::new(matcher);
+    scan_from_line(matcher, inputs, 1, options)
+}
+
+/// The inputs are the rest of their files from this line on.
+pub(crate) fn scan_from_line(matcher: &Matcher, inputs: Vec<Input>, first_line: u64, options: &Options) -> Digest {
+    let shared = Shared::new(matcher, first_line - 1);
     // Without the scope, a lone input would be read on the caller's thread, which is one more than there are cores.
     rayon::scope(|_| inputs.into_par_iter().with_max_len(1).for_each(|input| shared.read(input, options)));
     shared.into_digest()
@@ -26,9 +33,13 @@ pub(crate) fn scan(matcher: &Matcher, inputs: Vec<Input>, options: &Options) -> 
 
 /// What the threads of one scan have in common.
 struct Shared<'r> {
+    rules: &'r RuleSet,
+    lines_before: u64,
     /// Each thread has its own worker, so these locks are never waited for.
     workers: IndexVec<TablesId, Mutex<Worker<'r>>>,
     digest: Mutex<Digest>,
+    /// These came as inputs.
+    imported: Mutex<Digest>,
     queued_chunks: AtomicUsize,
     opened_files: AtomicUsize,
 }
@@ -40,13 +51,21 @@ struct Worker<'r> {
 }
 
 impl<'r> Shared<'r> {
-    fn new(matcher: &'r Matcher<'r>) -> Self {
+    fn new(matcher: &'r Matcher<'r>, lines_before: u64) -> Self {
         let mut workers = IndexVec::new();
         for _ in 0..rayon::current_num_threads() {
             let scanner = Scanner::new(matcher, workers.next_idx());
             workers.push(Mutex::new(Worker { scanner, unsent: Digest::default() }));
         }
-        Self { workers, digest: Mutex::default(), queued_chunks: 0.into(), opened_files: 0.into() }
+        Self {
+            rules: matcher.rules,
+            lines_before,
+            workers,
+            digest: Mutex::default(),
+            imported: Mutex::default(),
+            queued_chunks: 0.into(),
+            opened_files: 0.into(),
+        }
     }
 
     fn read(&self, input: Input, options: &Options) {
@@ -73,6 +92,7 @@ impl<'r> Shared<'r> {
             digest.take_chunks(&mut unsent);
             digest.tables.push(scanner.into_tables());
         }
+        digest.merge(self.imported.into_inner().unwrap_or_else(PoisonError::into_inner));
         digest
     }
 }
@@ -94,8 +114,9 @@ impl Sink for Dispatcher<'_, '_, '_> {
         self.file = FileId::new(self.shared.opened_files.fetch_add(1, Ordering::Relaxed));
     }
 
-    fn chunk(&mut self, chunk: Chunk) {
+    fn chunk(&mut self, mut chunk: Chunk) {
         let (shared, file) = (self.shared, self.file);
+        chunk.move_down(shared.lines_before);
         if shared.queued_chunks.load(Ordering::Relaxed) >= CHUNKS_AHEAD * (rayon::current_num_threads() - 1) {
             return shared.scan(&chunk, file);
         }
@@ -104,6 +125,12 @@ impl Sink for Dispatcher<'_, '_, '_> {
             shared.queued_chunks.fetch_sub(1, Ordering::Relaxed);
             shared.scan(&chunk, file);
         });
+    }
+
+    fn digest(&mut self, path: &Arc<str>, content: &mut dyn BufRead) -> io::Result<()> {
+        let digest = transport::read(path, content, self.shared.rules)?;
+        lock(&self.shared.imported).merge(digest);
+        Ok(())
     }
 
     fn problem(&mut self, problem: Problem) {

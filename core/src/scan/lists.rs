@@ -81,6 +81,11 @@ impl Lists {
         ListLengths { signals: signals.len(), runs: runs.len(), quotes: quotes.len(), samples: samples.len() }
     }
 
+    pub(super) fn size(&self) -> usize {
+        let Self { signals, runs, quotes, samples } = self;
+        size_of_val(&signals[..]) + size_of_val(&runs[..]) + size_of_val(&quotes[..]) + size_of_val(&samples[..])
+    }
+
     /// Leaves `other` empty, with its room.
     pub(super) fn append(&mut self, other: &mut Self) {
         self.signals.append(&mut other.signals);

@@ -32,7 +32,7 @@ const ALWAYS_SUBJECTS: [&str; 10] = [
 ];
 
 pub(crate) struct Matcher<'r> {
-    rules: &'r RuleSet,
+    pub(super) rules: &'r RuleSet,
     pub(super) prefilter: Prefilter,
     /// For each of the prefilter's strings, these are the wordings that contain it.
     wordings: Vec<Vec<(Kind, u16)>>,

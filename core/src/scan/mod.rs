@@ -3,7 +3,8 @@
 //! `dispatch` spreads the chunks over the threads. On each, `chunk` walks the records and asks the thread's `memo` what
 //! the rules make of them, which runs the `matcher` only on a record that is unlike any before it. A record that
 //! no rule knows has a `fallback`, and is kept as `unexplained` if it reports a failure. What a chunk leaves
-//! is a `summary` with its counts, and items in the four `lists` that grow with the logs.
+//! is a `summary` with its counts, and items in the four `lists` that grow with the logs. `select` copies a
+//! part of a digest, and `transport` makes a file of one, after `masking`.
 
 mod activity;
 mod capture_spans;
@@ -12,21 +13,26 @@ mod digest;
 mod dispatch;
 mod fallback;
 mod lists;
+mod masking;
 mod matcher;
 mod memo;
 mod message;
 mod quote;
+mod select;
 mod stable_hash;
 mod summary;
+mod transport;
 mod unexplained;
 
 pub(crate) use self::activity::Run;
 pub(crate) use self::capture_spans::CaptureSpans;
 pub use self::digest::Digest;
-pub(crate) use self::dispatch::scan;
+pub(crate) use self::dispatch::{scan, scan_from_line};
 pub(crate) use self::lists::{ListRanges, Lists, RawSignal, SampleLine};
 pub(crate) use self::matcher::Matcher;
 pub(crate) use self::message::{Message, MessageId};
 pub(crate) use self::quote::{Quote, QuoteId, QuoteTexts, Relocation};
+pub(crate) use self::select::Selection;
 pub(crate) use self::summary::{ChunkSummary, FileId, StampBounds, Tables, TablesId};
+pub(crate) use self::transport::write as write_digest;
 pub(crate) use self::unexplained::quote_slot;

@@ -7,6 +7,7 @@
 use foldhash::HashMap;
 use index_vec::IndexVec;
 use itertools::Itertools;
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -73,9 +74,6 @@ impl QuoteTexts {
     }
 
     pub(super) fn quote_with_trace(&mut self, file_line: u32, text: &str, trace: &str) -> Quote {
-        if self.by_hash.len() >= MOST_REMEMBERED {
-            self.by_hash.clear();
-        }
         text.as_bytes().clone_into(&mut self.skeleton);
         let (mut digits, mut place_value) = (0, 1);
         for byte in own_digits(&mut self.skeleton) {
@@ -87,9 +85,47 @@ impl QuoteTexts {
             self.skeleton.push(b'\n');
             self.skeleton.extend(trace.as_bytes());
         }
-        let skeleton = *(self.by_hash.entry(xxh3_64(&self.skeleton)))
-            .or_insert_with(|| self.skeletons.push(String::from_utf8_lossy(&self.skeleton).into()));
-        Quote { file_line, skeleton, digits }
+        Quote { file_line, skeleton: self.store_skeleton(), digits }
+    }
+
+    fn store_skeleton(&mut self) -> SkeletonId {
+        if self.by_hash.len() >= MOST_REMEMBERED {
+            self.by_hash.clear();
+        }
+        *(self.by_hash.entry(xxh3_64(&self.skeleton)))
+            .or_insert_with(|| self.skeletons.push(String::from_utf8_lossy(&self.skeleton).into()))
+    }
+
+    /// Takes in one quote of another's.
+    pub(super) fn copy(&mut self, other: &Self, quote: Quote) -> Quote {
+        other.skeletons[quote.skeleton].as_bytes().clone_into(&mut self.skeleton);
+        Quote { skeleton: self.store_skeleton(), ..quote }
+    }
+
+    /// Frees what only serves to add more quotes.
+    pub(super) fn settle(&mut self) {
+        self.by_hash = HashMap::default();
+    }
+
+    /// Says of each quote that it has now whether `test`, to which the digits make no difference, holds for its text.
+    pub(super) fn find(&self, test: fn(&str) -> bool) -> impl Fn(Quote) -> bool + use<> {
+        let found: Vec<bool> = self.skeletons.raw.par_iter().map(|skeleton| test(skeleton)).collect();
+        move |quote| found[quote.skeleton.index()]
+    }
+
+    /// The line, and below it all that is kept of its record.
+    pub(super) fn whole(&self, quote: Quote) -> String {
+        format!("{}\n{}", self.text(quote), self.parts(quote).1)
+    }
+
+    /// A report masks a line and its trace apart, so `change` gets them apart too.
+    pub(super) fn rewrite(&mut self, quote: Quote, change: fn(String) -> String) -> Quote {
+        let (text, rest) = (change(self.text(quote)), change(self.parts(quote).1.to_owned()));
+        self.quote_with_trace(quote.file_line, &text, &rest)
+    }
+
+    pub(super) fn size(&self) -> usize {
+        self.skeletons.iter().map(|skeleton| size_of_val(skeleton) + skeleton.len()).sum()
     }
 
     pub(crate) fn text(&self, quote: Quote) -> String {

@@ -43,7 +43,7 @@ pub(crate) struct ChunkSummary {
 }
 
 /// What the records that one thread scanned have in common.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Tables {
     pub messages: IndexVec<MessageId, Message<Box<str>>>,
     pub quote_texts: QuoteTexts,

@@ -15,7 +15,7 @@ mod value;
 
 use std::ops::Range;
 
-const MASK: &str = "[masked]";
+pub(crate) const MASK: &str = "[masked]";
 
 /// `text` with `[masked]` in place of each secret. It keeps its number of lines.
 pub(crate) fn mask_secrets(text: String) -> String {

@@ -7,11 +7,22 @@ use std::path::Path;
 use regex::Regex;
 
 /// These know nothing of any step, and any module may use them. Each may use only those before it.
-const BASE: [&str; 10] =
-    ["time", "tolerance", "known", "vocabulary", "name", "words", "secrets", "limits", "captures", "own_output"];
+const BASE: [&str; 11] = [
+    "glob",
+    "time",
+    "tolerance",
+    "known",
+    "vocabulary",
+    "name",
+    "words",
+    "secrets",
+    "limits",
+    "captures",
+    "own_output",
+];
 
 /// Each of the other modules, with all that it may use besides the base.
-const LAYERS: [(&str, &[&str]); 21] = [
+const LAYERS: [(&str, &[&str]); 22] = [
     ("record", &[]),
     ("exception", &[]),
     ("signature", &["record", "exception"]),
@@ -32,6 +43,7 @@ const LAYERS: [(&str, &[&str]); 21] = [
     ),
     ("raw", &["record", "options", "input", "cluster", "report"]),
     ("analyzer", &["baseline", "options", "input", "rule", "scan", "cluster", "diagnose", "narrate", "report", "raw"]),
+    ("follow", &["record", "input", "rule", "scan", "report", "analyzer"]),
     ("manual", &["rule", "report"]),
     ("lookup", &["options", "input", "rule", "analyzer"]),
     ("rule_tests", &["options", "input", "rule", "scan", "analyzer"]),

@@ -1,6 +1,7 @@
 //! The analyzer against what the lab did in each recording.
 
 use std::fs;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use ksleuth_core::report::{Confidence, Detail, Report, Severity, SourceKind, State, TextStyle};
@@ -39,6 +40,24 @@ pub(crate) fn files(sample: &str) -> Vec<(String, Vec<u8>)> {
     let all = walkdir::WalkDir::new(folder().join(sample)).sort_by_file_name().into_iter().flatten();
     let logs = all.filter(|entry| entry.file_type().is_file() && entry.file_name() != "truth.json");
     logs.map(|entry| (entry.path().display().to_string(), fs::read(entry.path()).expect("a sample reads"))).collect()
+}
+
+/// Its files as they lay on the machines, below the sample's name.
+pub(crate) fn unpacked(sample: &str) -> Vec<(String, Vec<u8>)> {
+    let mut all = Vec::new();
+    for (path, bytes) in files(sample) {
+        if !path.ends_with(".tar.zst") {
+            all.push((path[path.rfind(sample).unwrap()..].to_owned(), bytes));
+            continue;
+        }
+        let mut archive = tar::Archive::new(ruzstd::decoding::StreamingDecoder::new(&bytes[..]).unwrap());
+        for mut entry in archive.entries().unwrap().flatten().filter(|it| it.header().entry_type().is_file()) {
+            let mut content = Vec::new();
+            entry.read_to_end(&mut content).unwrap();
+            all.push((format!("{sample}/{}", entry.path().unwrap().display()), content));
+        }
+    }
+    all
 }
 
 pub(crate) fn inputs(files: &[(String, Vec<u8>)]) -> Vec<Input<'_>> {
@@ -113,7 +132,7 @@ fn incidents_in_outline_read_the_same_as_long_as_they_are_only_listed() {
     let files = ["two-faults", "disk-full", "missing-acl"].map(files).concat();
     let report = |incidents_in_full| {
         let mut options = Options::default();
-        options.incidents_in_full = incidents_in_full;
+        (options.incidents_in_full, options.clusters) = (incidents_in_full, vec!["*=one".parse().unwrap()]);
         Analyzer::new(rules(), options).analyze(inputs(&files))
     };
     let whole = report(None);

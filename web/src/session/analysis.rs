@@ -83,6 +83,11 @@ impl Analysis {
         Ok(Self { report: Shared::new(report), details, index, origin })
     }
 
+    /// The same with the report of one cluster. An empty name leaves it whole.
+    pub(crate) fn of_cluster(&self, name: &str) -> Self {
+        Self { report: self.report.of_cluster(name).map_or_else(|| self.report.clone(), Shared::new), ..self.clone() }
+    }
+
     pub(crate) fn has_logs(&self) -> bool {
         self.index.is_some()
     }
@@ -116,6 +121,6 @@ impl Analysis {
         let skipped = self.report.skipped.iter().map(|file| format!("{}: skipped: {}", file.path, file.reason));
         let partly_read = (self.report.sources.iter())
             .flat_map(|file| file.problems.iter().map(|problem| format!("{}: partly read: {problem}", file.path)));
-        skipped.chain(partly_read).collect()
+        self.report.mixed_clusters_warning().into_iter().chain(skipped).chain(partly_read).collect()
     }
 }

@@ -220,8 +220,7 @@ impl App {
     }
 
     fn open_the_answer(&mut self) {
-        self.place.follow(Move::Open(Address::default()));
-        self.place.forget_other_tabs();
+        self.place.start_over();
     }
 
     fn cancel(&mut self) {

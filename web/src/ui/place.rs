@@ -15,6 +15,9 @@ pub(super) const LINE: &str = "line";
 /// When that line was logged, if the report says so.
 pub(super) const LOGGED: &str = "logged";
 
+/// Of several clusters, the one that all tabs show.
+pub(super) const CLUSTER: &str = "cluster";
+
 /// The choices that several views have.
 pub(super) const FROM: &str = "from";
 pub(super) const TO: &str = "to";
@@ -37,6 +40,8 @@ pub(super) struct Place {
     address: Address,
     /// One for each tab that was visited, the latest last.
     visited: Vec<Address>,
+    /// This is the cluster of the analysis, also while the library is shown.
+    cluster: String,
     pub go: Callback<Move>,
 }
 
@@ -74,7 +79,7 @@ impl Place {
 /// For the app, which owns the place.
 impl Place {
     pub(super) fn new(go: Callback<Move>) -> Self {
-        let mut place = Self { address: Address::default(), visited: Vec::new(), go };
+        let mut place = Self { address: Address::default(), visited: Vec::new(), cluster: String::new(), go };
         place.follow(Move::Browsed);
         place
     }
@@ -86,8 +91,16 @@ impl Place {
             Move::Enter(choices) => (self.address.clone().with(choices), true),
             Move::Open(address) => (address, true),
         };
-        if address != self.address {
+        // A link to a tab names no cluster, and stays in the one that is shown.
+        let stays =
+            address.get(CLUSTER).is_empty() && matches!(address.route, Route::Case(_)) && !self.cluster.is_empty();
+        let address = if stays { address.with([(CLUSTER, self.cluster.clone())]) } else { address };
+        if address != self.address || stays {
             write(&address, is_a_step);
+        }
+        if matches!(address.route, Route::Case(_)) && address.get(CLUSTER) != self.cluster {
+            self.cluster = address.get(CLUSTER).to_owned();
+            self.visited.clear();
         }
         if let Route::Case(_) = address.route {
             self.visited.retain(|other| other.route != address.route);
@@ -96,8 +109,10 @@ impl Place {
         self.address = address;
     }
 
-    /// What was chosen in the other tabs means nothing in another report.
-    pub(super) fn forget_other_tabs(&mut self) {
+    /// What was chosen in one report means nothing in another.
+    pub(super) fn start_over(&mut self) {
+        self.cluster.clear();
+        self.follow(Move::Open(Address::default()));
         self.visited.retain(|address| address.route == self.address.route);
     }
 }

@@ -12,6 +12,7 @@ const LONGEST_ROW: usize = 400;
 /// As the user typed it. An empty text leaves nothing out.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub(crate) struct RecordQuery {
+    pub cluster: String,
     pub from: String,
     pub to: String,
     pub node: String,

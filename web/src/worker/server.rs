@@ -103,7 +103,7 @@ fn list_records(paths: &[String], blobs: &[Blob], query: &RecordQuery) -> Result
     let index: Index =
         postcard::from_bytes(&read_all(index)?).map_err(|error| format!("the index was garbled: {error}"))?;
     let inputs = || paths.iter().zip(files).map(|(path, file)| input(path, Ok(file.clone()))).collect();
-    records::list(&index, inputs, query).map_err(|error| error.to_string())
+    records::list(&index.of_cluster(&query.cluster), inputs, query).map_err(|error| error.to_string())
 }
 
 /// A file that cannot be read is no report, and its scan says why.

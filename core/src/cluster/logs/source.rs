@@ -47,6 +47,11 @@ impl SourceChunk {
 }
 
 impl Source {
+    /// Has just enough to tell where it was written.
+    pub(in crate::cluster) fn outline(path: Arc<str>, namesake: Option<usize>, stream: StreamName) -> Self {
+        Self { path, namesake, stream, ..Self::default() }
+    }
+
     /// A GC log's records have no levels, unlike those of a server or a client.
     pub(crate) fn has_levels(&self) -> bool {
         self.levels.iter().any(|&records| records > 0)

@@ -43,6 +43,12 @@ impl Clock {
         self.placements[source].instant(stamp)
     }
 
+    /// What a source's own clock showed at an instant.
+    pub(crate) fn as_written(&self, source: SourceId, instant: Millis) -> Millis {
+        let offset = if is_dated(instant) { self.placements[source].offsets.at_instant(instant) } else { 0 };
+        instant + Millis::from(offset) * MINUTE
+    }
+
     pub(crate) fn moment(&self, moment: Moment) -> Millis {
         self.zone.moment(moment)
     }
@@ -54,7 +60,8 @@ impl Clock {
 
 impl ShownZone {
     /// A moment without a zone is in the one that is shown.
-    pub(crate) fn moment(&self, Moment(stamp): Moment) -> Millis {
+    pub(crate) fn moment(&self, moment: Moment) -> Millis {
+        let stamp = moment.stamp(self.is_from_utc);
         stamp.instant(self.offsets.at_wall(stamp.wall))
     }
 

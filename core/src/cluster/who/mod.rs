@@ -20,4 +20,5 @@ pub(crate) use self::attributed::{Origin, Writers};
 pub(crate) use self::basis::WriterBasis;
 pub(crate) use self::nodes::{Home, NodeId, Nodes, Role};
 pub(crate) use self::places::PlaceId;
+pub(super) use self::places::{Location, locate};
 pub(crate) use self::statement::{Statement, StatementId, Statements};

@@ -20,11 +20,11 @@ index_vec::define_index_type! {
 
 index_vec::define_index_type! {
     /// The rotations of one log are a series.
-    pub(super) struct SeriesId = u32;
+    pub(in crate::cluster) struct SeriesId = u32;
 }
 
 /// What a source's path says of where it was written.
-pub(super) struct Location {
+pub(in crate::cluster) struct Location {
     pub place: PlaceId,
     pub series: SeriesId,
     /// Some platforms put the broker's id in the path.
@@ -42,7 +42,7 @@ struct Machine<'a> {
 /// For each folder and each of the `MACHINES`, these are the machines that its files are named after.
 type NumberedMachines<'a> = HashMap<(&'a str, &'a str), HashSet<&'a str>>;
 
-pub(super) fn locate(sources: &IndexVec<SourceId, Source>) -> IndexVec<SourceId, Location> {
+pub(in crate::cluster) fn locate(sources: &IndexVec<SourceId, Source>) -> IndexVec<SourceId, Location> {
     let mut machines = NumberedMachines::default();
     for (folder, file) in sources.iter().map(|source| split(&source.path)) {
         if let Some((word, machine)) = numbered(file) {

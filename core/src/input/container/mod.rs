@@ -35,6 +35,11 @@ pub(crate) fn outermost(path: &str) -> &str {
     path.split_once(SEPARATOR).map_or(path, |(outer, _)| outer)
 }
 
+pub(super) fn is_packed(start: &[u8]) -> bool {
+    let start = &start[..start.len().min(tar::BLOCK)];
+    tar::is_header(start) || start.starts_with(zip_stream::ENTRY) || Codec::of(start).is_some()
+}
+
 pub(super) trait Visitor {
     /// Whether to open the file or archive at `path`.
     fn wants(&self, _path: &str) -> bool {

@@ -78,6 +78,10 @@ impl Origins {
         })
     }
 
+    pub(in crate::input) fn move_down(&mut self, lines: u64) {
+        self.lines.iter_mut().for_each(|(number, _)| *number += lines);
+    }
+
     pub(in crate::input) fn number(&self, position: usize) -> u64 {
         self.lines[position].0
     }

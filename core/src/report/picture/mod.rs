@@ -50,7 +50,7 @@ impl View {
 
     /// The view's filter, which also leaves out what lies outside its time.
     pub fn filter_in_time(&self, report: &Report) -> Filter {
-        let [since, until] = [self.start, self.end].map(|edge| Some(Moment(report.time_at(edge).0)));
+        let [since, until] = [self.start, self.end].map(|edge| Some(Moment::from(report.time_at(edge))));
         Filter { since, until, ..self.filter.clone() }
     }
 
@@ -81,7 +81,8 @@ impl Report {
 
     /// A moment as an edge of a [`View`]. One without a zone is taken to be in this report's.
     #[doc(hidden)]
-    pub fn millisecond_of(&self, Moment(moment): Moment) -> i64 {
+    pub fn millisecond_of(&self, moment: Moment) -> i64 {
+        let moment = moment.stamp(self.overview.last.is_some_and(Time::has_zone));
         moment.instant(self.time_at(moment.instant(0)).0.offset.unwrap_or(0))
     }
 }

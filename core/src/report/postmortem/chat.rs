@@ -3,7 +3,7 @@
 use super::document::Line;
 use super::opening::why_no_incident;
 use super::phrases::{sentence, zone};
-use super::{Case, cases, harm, markdown, summary};
+use super::{Case, cases, fleet, harm, markdown, summary};
 use crate::own_output::CHAT_OPENING;
 use crate::report::text::words::{count, status};
 use crate::report::{Detail, Report, Risk, Status, Step, key_parts};
@@ -11,16 +11,34 @@ use crate::report::{Detail, Report, Risk, Status, Step, key_parts};
 impl Report {
     /// A few lines on each incident that `detail` chooses. Their only markup is code spans, which chats share.
     pub fn to_chat(&self, detail: Detail) -> String {
-        let cases = cases(self, detail, false);
-        let mut messages: Vec<_> = cases.iter().map(|case| message(self, case)).collect();
-        match self.incidents.len() - cases.len() {
-            _ if cases.is_empty() => messages.push(vec![why_no_incident(self)]),
+        let mut messages = if self.is_fleet() { of_fleet(self, detail) } else { messages(self, detail) };
+        match self.incidents.len() - messages.len() {
+            _ if messages.is_empty() => messages.push(vec![why_no_incident(self)]),
             0 => {}
             others => messages.push(vec![format!("These logs hold {}.", count(others, "more incident"))]),
         }
         let spell = |lines: &Vec<String>| lines.iter().map(|line| markdown::line(&Line::of(line)) + "\n").collect();
         messages.iter().map(spell).collect::<Vec<String>>().join("\n")
     }
+}
+
+fn messages(report: &Report, detail: Detail) -> Vec<Vec<String>> {
+    cases(report, detail, false).iter().map(|case| message(report, case)).collect()
+}
+
+fn of_fleet(all: &Report, detail: Detail) -> Vec<Vec<String>> {
+    let reports = match fleet::chosen(all, detail) {
+        None if detail == Detail::Everything => all.parts().map(|cluster| (all.of_part(cluster), detail)).collect(),
+        chosen => Vec::from_iter(chosen),
+    };
+    let mut told = Vec::new();
+    for (report, detail) in reports {
+        for mut lines in messages(&report, detail) {
+            lines[0] += &format!(" ({})", fleet::name_of(&report));
+            told.push(lines);
+        }
+    }
+    told
 }
 
 fn message(report: &Report, case: &Case) -> Vec<String> {

@@ -8,6 +8,7 @@ mod cause;
 mod chat;
 mod document;
 mod factors;
+mod fleet;
 mod harm;
 mod html;
 mod markdown;
@@ -82,6 +83,9 @@ fn cases(report: &Report, detail: Detail, with_pictures: bool) -> Vec<Case<'_>> 
 }
 
 fn compose(report: &Report, detail: Detail, with_pictures: bool) -> Document {
+    if report.is_fleet() {
+        return fleet::document(report, detail, with_pictures);
+    }
     let cases = cases(report, detail, with_pictures);
     let mut alike = Alike::default();
     for (number, incident) in (1..).zip(&report.incidents) {

@@ -48,11 +48,7 @@ impl Writer<'_> {
     }
 
     pub(super) fn preface(&mut self) {
-        let aliases = if self.report.redacted { " Names and addresses are replaced with aliases." } else { "" };
-        self.note(format!(
-            "{SIGNATURE} from the logs alone, and blameless: it describes systems, not people. What it infers \
-             is marked as inferred, and what only people know is left to be filled in.{aliases}"
-        ));
+        self.note(preface(self.report));
     }
 
     pub(super) fn summary(&mut self, case: &Case) {
@@ -115,6 +111,14 @@ impl Writer<'_> {
             self.settings(report.settings.iter());
         }
     }
+}
+
+pub(super) fn preface(report: &Report) -> String {
+    let aliases = if report.redacted { " Names and addresses are replaced with aliases." } else { "" };
+    format!(
+        "{SIGNATURE} from the logs alone, and blameless: it describes systems, not people. What it infers \
+         is marked as inferred, and what only people know is left to be filled in.{aliases}"
+    )
 }
 
 pub(super) fn why_no_incident(report: &Report) -> String {

@@ -28,8 +28,21 @@ impl Report {
         }
         let redactor = self.start_redaction().finish();
         self.visit_strings(&mut |field, text| *text = redactor.replace(field, text));
+        let aliases = self.cluster_aliases();
+        let alias = |name: &mut String| *name = aliases.get(name).cloned().unwrap_or_default();
+        self.cluster_tags().flatten().for_each(alias);
+        self.sources.iter_mut().flat_map(|source| &mut source.clusters).for_each(alias);
+        for cluster in &mut self.clusters {
+            cluster.name.iter_mut().for_each(alias);
+            (cluster.id, cluster.former_ids) = (None, Vec::new());
+        }
         self.redacted = true;
         self
+    }
+
+    pub(crate) fn cluster_aliases(&self) -> HashMap<String, String> {
+        let names = self.clusters.iter().filter_map(|cluster| cluster.name.clone());
+        names.zip((1..).map(|number| format!("cluster-{number}"))).collect()
     }
 
     /// Learns the report's names, and takes out its lists of them.

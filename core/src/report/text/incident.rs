@@ -39,7 +39,10 @@ impl<'a> Writer<'a> {
         let facts: Vec<_> = when.into_iter().chain([outcome(self.report, incident)]).chain(recurs).collect();
         self.page.blank();
         self.page.line(&[
-            (Page::BOLD, &format!("INCIDENT {number} of {}  ", words::number(incidents.len()))),
+            (
+                Page::BOLD,
+                &format!("INCIDENT {number} of {}  ", words::number(self.fleet.unwrap_or(self.report).incidents.len())),
+            ),
             (severity_style(incident.severity), &incident.severity.to_string()),
             (Page::PLAIN, &format!("  {}", facts.join(", "))),
         ]);

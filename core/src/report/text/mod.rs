@@ -1,6 +1,7 @@
 //! The report for a terminal: the answer on the first screen, and the rest on request.
 
 pub(super) mod baseline;
+mod fleet;
 mod incident;
 pub(super) mod kinds;
 mod page;
@@ -54,33 +55,31 @@ impl Report {
     }
 
     fn lay_out(&self, detail: Detail, style: TextStyle, is_crowded: bool) -> String {
+        if self.is_fleet() {
+            return fleet::lay_out(self, detail, style, is_crowded);
+        }
         let mut writer = Writer {
             report: self,
+            fleet: None,
+            numbers: (1..=self.incidents.len()).collect(),
             folder: Folder::of(self),
             page: Page::new(style),
             is_brief: detail == Detail::Answer,
             is_crowded,
         };
         writer.overview();
-        let numbered = (1..).zip(&self.incidents);
-        match detail {
-            _ if self.incidents.is_empty() => writer.nothing_found(),
-            Detail::Answer => numbered.take(1).for_each(|(number, incident)| writer.incident(number, incident)),
-            Detail::Everything => numbered.for_each(|(number, incident)| writer.incident(number, incident)),
-            Detail::Incident(wanted) => {
-                numbered
-                    .filter(|&(number, _)| number == wanted)
-                    .for_each(|(number, incident)| writer.incident(number, incident));
-                return writer.page.finish();
-            }
-        }
-        writer.rest();
+        writer.body(detail);
         writer.page.finish()
     }
 }
 
 struct Writer<'a> {
+    /// It is on one cluster.
     report: &'a Report,
+    /// This is the report that it was taken out of.
+    fleet: Option<&'a Report>,
+    /// These are the numbers by which the user knows its incidents.
+    numbers: Vec<usize>,
     folder: Folder<'a>,
     page: Page,
     is_brief: bool,
@@ -94,6 +93,20 @@ impl<'a> Writer<'a> {
             self.page.line(&[(Page::BOLD, self.folder.0)]);
         }
         self.page.indented(0, Page::PLAIN, &words::overview(self.report));
+    }
+
+    fn body(&mut self, detail: Detail) {
+        let numbered = self.numbers.clone().into_iter().zip(&self.report.incidents);
+        match detail {
+            _ if self.report.incidents.is_empty() => self.nothing_found(),
+            Detail::Answer => numbered.take(1).for_each(|(number, incident)| self.incident(number, incident)),
+            Detail::Everything => numbered.for_each(|(number, incident)| self.incident(number, incident)),
+            Detail::Incident(wanted) => {
+                let chosen = numbered.filter(|&(number, _)| number == wanted);
+                return chosen.for_each(|(number, incident)| self.incident(number, incident));
+            }
+        }
+        self.rest();
     }
 
     fn nothing_found(&mut self) {

@@ -4,12 +4,11 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use indexmap::IndexMap;
 
-use super::unexplained::gist;
-use super::words::{count, extent, not_shown, number, period, severity_style, some_of, status};
+use super::words::{count, extent, incident_in_a_line, not_shown, number, period, severity_style, some_of};
 use super::{Page, Writer};
 use crate::input::without_colours;
+use crate::report::Incident;
 use crate::report::series::pauses;
-use crate::report::{Confidence, Incident, Severity, key_parts};
 
 const BRIEF_INCIDENTS: usize = 4;
 
@@ -37,12 +36,13 @@ impl Writer<'_> {
 
     fn other_incidents(&mut self) {
         let mut recurring: IndexMap<_, Vec<(usize, &Incident)>> = IndexMap::new();
-        for (number, incident) in (1..).zip(&self.report.incidents).skip(1) {
+        for (number, incident) in self.numbers.iter().copied().zip(&self.report.incidents).skip(1) {
             recurring.entry(self.recurrence_key(incident)).or_default().push((number, incident));
         }
         // The headline counts the repeats of the first incident, so they get a row only where it leaves no gap.
         let first = self.report.incidents.first().and_then(|first| self.recurrence_key(first));
-        let rows = (2..).zip(&recurring).filter(|(next, (key, alike))| **key != first || alike[0].0 == *next);
+        let rows = self.numbers.iter().skip(1).zip(&recurring);
+        let rows = rows.filter(|&(&next, (key, alike))| *key != first || alike[0].0 == next);
         let rows: Vec<_> = rows.map(|(_, (_, alike))| alike).take(BRIEF_INCIDENTS).collect();
         if rows.is_empty() {
             return;
@@ -51,24 +51,10 @@ impl Writer<'_> {
         self.page.heading("ALSO", &not_shown(self.report.incidents.len() - 1 - shown));
         for alike in rows {
             let (position, incident) = alike[0];
-            let began = self.report.finding(incident.root).and_then(|root| root.first);
-            let when = began.map(|time| time.to_the_second() + "  ").unwrap_or_default();
             let more = if alike.len() > 1 { format!("; {} in all", number(alike.len())) } else { String::new() };
             let lead = format!("  {position:<3} {:9}", incident.severity.to_string());
-            let text = format!("{when}{}, {}{more}", self.name_of(incident), status(incident.status));
+            let text = incident_in_a_line(self.report, incident) + &more;
             self.page.paragraph((severity_style(incident.severity), &lead), (Page::PLAIN, &text), "");
-        }
-    }
-
-    /// An incident goes by its root, unless that alone would be routine.
-    fn name_of(&self, incident: &Incident) -> String {
-        let Some(root) = self.report.finding(incident.root) else { return String::new() };
-        let on = root.node.as_ref().map(|node| format!(" on {node}")).unwrap_or_default();
-        let doubt = if incident.confidence == Confidence::Unknown { " (no cause found)" } else { "" };
-        let doubt = gist(root).map_or(doubt.to_owned(), |gist| format!(" ({gist})"));
-        match key_parts::harm(self.report, incident).filter(|_| root.severity == Severity::Info) {
-            Some(harm) => format!("{} after {}{on}{doubt}", harm.rule, root.rule),
-            None => format!("{}{on}{doubt}", root.rule),
         }
     }
 
@@ -164,7 +150,13 @@ impl Writer<'_> {
         if !notes.is_empty() {
             self.page.indented(0, Page::DIM, &notes.join(" "));
         }
+        if let Some(warning) = report.mixed_clusters_warning() {
+            self.page.indented(0, Page::BOLD, &warning);
+        }
         let more = match report.incidents.first().and_then(|incident| report.finding(incident.root)) {
+            Some(root) if self.fleet.is_some() => {
+                format!("More: --only NAME for another cluster, --incident N, --all, ksleuth explain {}", root.rule)
+            }
             Some(root) => {
                 format!("More: --incident N for one in full, --all for everything, ksleuth explain {}", root.rule)
             }

@@ -1,8 +1,13 @@
 //! Numbers, times and paths in few characters.
 
 use anstyle::{AnsiColor, Style};
+use itertools::Itertools;
 
-use crate::report::{Incident, Report, Severity, SourceKind, StandingCondition, Status, Time, Unexplained};
+use super::unexplained::gist;
+use crate::report::{
+    Confidence, Finding, Incident, Report, Severity, SourceKind, StandingCondition, Status, Time, Unexplained,
+    key_parts,
+};
 use crate::time::MINUTE;
 use crate::words::span_in_words;
 pub(crate) use crate::words::{count, number, some_of};
@@ -20,6 +25,11 @@ pub fn period(start: Option<Time>, end: Option<Time>) -> Option<String> {
 /// `2 min 5 s`, unless it is under a second.
 pub fn length(start: Option<Time>, end: Option<Time>) -> Option<String> {
     Some(end?.as_millisecond() - start?.as_millisecond()).filter(|&span| span >= 1000).map(span_in_words)
+}
+
+/// `prod/broker-2`, as far as there are a cluster and a node.
+pub(crate) fn in_cluster(cluster: Option<&str>, node: Option<&str>) -> String {
+    cluster.into_iter().chain(node).join("/")
 }
 
 /// `no recovery logged`.
@@ -45,6 +55,22 @@ pub(crate) fn outcome(report: &Report, incident: &Incident) -> String {
         (Status::Unresolved, None) => "the logs end without a recovery".to_owned(),
         (other, _) => status(other).to_owned(),
     }
+}
+
+/// When it began, what it is, and whether it is over. An incident goes by its root, unless that alone would be routine.
+pub(crate) fn incident_in_a_line(report: &Report, incident: &Incident) -> String {
+    let Some(root) = report.finding(incident.root) else { return String::new() };
+    let when = root.first.map(|time| time.to_the_second() + "  ").unwrap_or_default();
+    let harm = key_parts::harm(report, incident).filter(|_| root.severity == Severity::Info);
+    let harm = harm.map(|harm| format!("{} after ", harm.rule)).unwrap_or_default();
+    format!("{when}{harm}{}, {}", name_of_root(root, incident), status(incident.status))
+}
+
+/// `isr-shrank on broker-2 (no cause found)`.
+pub(crate) fn name_of_root(root: &Finding, incident: &Incident) -> String {
+    let on = root.node.as_ref().map(|node| format!(" on {node}")).unwrap_or_default();
+    let doubt = if incident.confidence == Confidence::Unknown { " (no cause found)" } else { "" };
+    format!("{}{on}{}", root.rule, gist(root).map_or(doubt.to_owned(), |gist| format!(" ({gist})")))
 }
 
 /// Why an incident's cause is only likely.
@@ -118,6 +144,16 @@ pub fn overview(report: &Report) -> String {
         text += &format!(" Logs of {}.", some_nodes(&overview.nodes));
     }
     text
+}
+
+/// What the logs of several clusters are, in a sentence.
+pub fn fleet_overview(report: &Report) -> String {
+    let records: u64 = report.sources.iter().map(|source| source.records).sum();
+    let (files, clusters) = (count(report.file_count(), "file"), count(report.clusters.len(), "cluster"));
+    let overviews = report.parts().filter_map(|cluster| cluster.overview.as_ref());
+    let has_one_zone = overviews.filter_map(|overview| overview.last).map(Time::offset).all_equal();
+    let zones = if has_one_zone { "" } else { " Each cluster's times are in its own zone." };
+    format!("{clusters} in {files}, {}.{zones}", count(records, "record"))
 }
 
 /// What to say in place of [`NoIncident`] if the report's window is empty, which is no sign of health.

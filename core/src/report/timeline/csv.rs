@@ -37,7 +37,7 @@ fn row(event: &Event) -> [String; 13] {
         or_empty(event.last),
         event.count.to_string(),
         event.severity.to_string(),
-        or_empty(event.node.as_ref()),
+        event.cluster_and_node(),
         or_empty(event.rule.as_ref()),
         or_empty(event.finding),
         event.text.clone(),

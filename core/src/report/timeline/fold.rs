@@ -32,7 +32,7 @@ pub(super) fn across_subjects<'a>(events: impl Iterator<Item = &'a Event>) -> Ve
     let mut alike: IndexMap<_, Vec<(usize, &Event)>, RandomState> = IndexMap::default();
     for (position, event) in events.enumerate() {
         alike
-            .entry((&event.rule, without_subject(event), &event.node, event.severity, &event.groups))
+            .entry((&event.cluster, &event.rule, without_subject(event), &event.node, event.severity, &event.groups))
             .or_default()
             .push((position, event));
     }

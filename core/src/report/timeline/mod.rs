@@ -46,9 +46,17 @@ pub struct Event {
     pub path: String,
     /// The line in that file.
     pub line: u64,
+    /// The name of its cluster, in a report on several.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cluster: Option<String>,
 }
 
 impl Event {
+    /// `prod/broker-2` in a report on several clusters, and otherwise just the node.
+    pub(crate) fn cluster_and_node(&self) -> String {
+        super::words::in_cluster(self.cluster.as_deref(), self.node.as_deref())
+    }
+
     /// From its first record to its last, in milliseconds, if it is dated.
     pub(crate) fn span(&self) -> Option<(i64, i64)> {
         Some((self.first?.as_millisecond(), self.last?.as_millisecond()))

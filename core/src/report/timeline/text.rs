@@ -16,8 +16,9 @@ impl Timeline<'_> {
     /// A line for each event, never wrapped so that it can be searched, under a heading for each day, with long silences marked.
     pub fn to_text(&self, style: TextStyle) -> String {
         let (mut page, folder) = (Page::new(style), Folder::of(self.report));
-        let nodes = self.events.iter().filter_map(|event| event.node.as_deref());
-        let node_width = nodes.map(display_width).max().unwrap_or(0).min(WIDEST_NODE);
+        let nodes = self.events.iter().map(|event| display_width(&event.cluster_and_node()));
+        let node_width =
+            nodes.max().unwrap_or(0).min(if self.report.is_fleet() { 2 * WIDEST_NODE } else { WIDEST_NODE });
         let (mut day, mut latest) = (None, None);
         for event in &self.events {
             if let Some((first, last)) = event.span() {
@@ -35,7 +36,7 @@ impl Timeline<'_> {
             }
             let time = event.first.map(|time| format!("{}  ", time.to_the_millisecond())).unwrap_or_default();
             let severity = if event.severity == Severity::Info { String::new() } else { event.severity.to_string() };
-            let lead = format!("{time}{severity:9}{:node_width$}  ", event.node.as_deref().unwrap_or_default());
+            let lead = format!("{time}{severity:9}{:node_width$}  ", event.cluster_and_node());
             let (text, place) = (with_repeats(event), folder.place(&event.path, event.line));
             let used: usize = [&lead, &text, &place].map(|part| display_width(part)).iter().sum();
             let gap = " ".repeat(style.width.saturating_sub(used).clamp(2, WIDEST_GAP));

@@ -5,6 +5,7 @@ mod download;
 mod evidence;
 mod exception;
 mod files;
+mod fleet;
 mod gc;
 mod history;
 mod incident;
@@ -32,7 +33,10 @@ use crate::session::{Analysis, Bundle, Change, Details, Shared};
 /// What every view of an analysis needs.
 #[derive(Clone, PartialEq)]
 struct Case {
+    /// Of several clusters, its report has only the one that is shown.
     analysis: Analysis,
+    /// That one's name. It is empty where there is no other.
+    cluster: Rc<str>,
     /// Left out of the paths that are shown.
     folder: Rc<str>,
     show_line: Callback<LogLine>,
@@ -115,8 +119,9 @@ pub(super) struct Props {
 pub(super) fn CaseView(Props { analysis, bundle, tab, on_change }: &Props) -> Html {
     let (place, last_opened) = (use_place(), use_mut_ref(|| None));
     let opened = last_opened.clone();
-    let case = use_memo(analysis.clone(), |analysis| Case {
-        analysis: analysis.clone(),
+    let case = use_memo((analysis.clone(), fleet::chosen(&analysis.report, &place)), |(analysis, cluster)| Case {
+        analysis: analysis.of_cluster(cluster),
+        cluster: cluster.clone(),
         folder: Folder::of(&analysis.report).0.into(),
         show_line: place.go.reform(move |at: LogLine| {
             opened.replace(Some(at.clone()));
@@ -146,12 +151,19 @@ pub(super) fn CaseView(Props { analysis, bundle, tab, on_change }: &Props) -> Ht
                     {title(&case.folder)}
                     if case.report().redacted { {" "}<span class="tag">{"redacted"}</span> }
                 </h1>
-                <p class="muted">{words::overview(case.report())}</p>
+                if analysis.report.is_fleet() {
+                    <p class="muted">{words::fleet_overview(&analysis.report)}</p>
+                } else {
+                    <p class="muted">{words::overview(case.report())}</p>
+                }
             </div>
+            if analysis.report.is_fleet() {
+                <fleet::Clusters all={analysis.report.clone()} case={case.clone()} tab={*tab} />
+            }
             <nav class="tabs" aria-label="Views">
                 {for Tab::ALL.map(|each| tab_link(each, &place, case.report()))}
             </nav>
-            <div class="view">{view}</div>
+            <div class="view" key={&*case.cluster}>{view}</div>
             if let Some(at) = open_line {
                 <LogViewer key={format!("{}:{}", place.get(FILE), place.get(LINE))}
                     file={bundle.holder(&at.path).cloned()} name={case.shorten(&at.path).to_owned()} {at}
@@ -211,7 +223,8 @@ fn incident_menu(
     let incidents = (1..).zip(&report.incidents).take(LONGEST_MENU).map(|(number, incident)| {
         let rule = report.finding(incident.root).map_or("", |root| &root.rule);
         let when = words::period(incident.start, incident.start).map(|start| format!(", {start}")).unwrap_or_default();
-        format!("Incident {number}: {rule}{when}")
+        let cluster = incident.cluster.as_ref().filter(|_| report.is_fleet()).map(|name| format!(" in {name}"));
+        format!("Incident {number}: {rule}{}{when}", cluster.unwrap_or_default())
     });
     menu(
         &menu_label(label, report.incidents.len()),

@@ -50,7 +50,7 @@ pub(super) struct Props {
 #[component]
 pub(super) fn Logs(Props { case, bundle }: &Props) -> Html {
     let place = use_place();
-    let query = query(&place);
+    let query = query(case, &place);
     let Answer { list, error, is_due } = use_answer(case, bundle, &query);
     if !case.analysis.has_logs() {
         return empty("A saved report holds no logs", "Drop the logs that it was made from to read them here.");
@@ -81,9 +81,10 @@ pub(super) fn Logs(Props { case, bundle }: &Props) -> Html {
     }
 }
 
-fn query(place: &Place) -> RecordQuery {
+fn query(case: &Case, place: &Place) -> RecordQuery {
     let text = |name| place.get(name).trim().to_owned();
     RecordQuery {
+        cluster: case.cluster.to_string(),
         from: text(FROM),
         to: text(TO),
         node: text(NODE),

@@ -1,0 +1,168 @@
+//! What each source says of the cluster that it belongs to.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use foldhash::HashSet;
+use index_vec::IndexVec;
+use rayon::prelude::*;
+
+use crate::captures::Captures;
+use crate::cluster::logs::{Source, SourceId};
+use crate::cluster::who::{self, Location, Role};
+use crate::rule::Kind;
+use crate::scan::{ListRanges, Message};
+use crate::time::{Millis, TimeRange, is_dated};
+use crate::{Digest, RuleSet, name};
+
+pub(super) struct Survey<'d> {
+    pub sources: IndexVec<SourceId, Traits<'d>>,
+    pub locations: IndexVec<SourceId, Location>,
+    /// Each of the digest's chunks has an entry.
+    pub ranges: Vec<ListRanges>,
+}
+
+#[derive(Default)]
+pub(super) struct Traits<'d> {
+    pub path: Arc<str>,
+    /// This is the host, pod or service, where its file has several.
+    pub machine: &'d str,
+    /// These are positions in the digest.
+    pub chunks: Vec<usize>,
+    /// This goes by its own clock.
+    pub span: Option<TimeRange>,
+    /// A server says that it is in these clusters, each last at this time.
+    pub own_ids: BTreeMap<&'d str, Millis>,
+    /// A client found these clusters, each last at this time.
+    pub seen_ids: BTreeMap<&'d str, Millis>,
+    /// Pairs a client with the id of a cluster that it found.
+    pub clients: BTreeSet<(&'d str, &'d str)>,
+    /// A server was refused for its cluster id, or refused another for that.
+    pub has_mismatch: bool,
+    /// A broker is reached under these. A client starts from them, or failed to reach them.
+    pub addresses: BTreeSet<&'d str>,
+    /// These are the ZooKeeper sessions that it mentions.
+    pub sessions: BTreeSet<&'d str>,
+    has_role: [bool; Role::ALL.len()],
+}
+
+struct Kinds {
+    own_id: Option<Kind>,
+    seen_id: Option<Kind>,
+    mismatch: Option<Kind>,
+}
+
+impl Kinds {
+    fn new(rules: &RuleSet) -> Self {
+        let [own_id, seen_id, mismatch] =
+            [name::SERVER_CLUSTER_ID, name::CLIENT_CLUSTER_ID, name::CLUSTER_ID_MISMATCH].map(|id| rules.kind(id));
+        Self { own_id, seen_id, mismatch }
+    }
+
+    fn id_in<'d>(&self, message: &'d Message<Box<str>>) -> Option<&'d str> {
+        let captures = Captures(&message.captures);
+        match message.kind {
+            Kind::PROPERTIES => captures.get(name::CLUSTER_ID_SETTING),
+            kind if [self.own_id, self.seen_id].contains(&Some(kind)) => captures.get(name::CLUSTER_ID),
+            _ => None,
+        }
+    }
+}
+
+/// Looks only at the different messages, which is much quicker than a survey.
+pub(super) fn all_ids<'d>(digest: &'d Digest, rules: &RuleSet) -> BTreeSet<&'d str> {
+    let kinds = Kinds::new(rules);
+    digest.tables.iter().flat_map(|tables| &tables.messages).filter_map(|message| kinds.id_in(message)).collect()
+}
+
+impl<'d> Survey<'d> {
+    pub(super) fn new(digest: &'d Digest, rules: &RuleSet) -> Self {
+        let mut by_source: BTreeMap<_, Vec<usize>> = BTreeMap::new();
+        let mut files_by_path: BTreeMap<&str, BTreeSet<_>> = BTreeMap::new();
+        for (position, chunk) in digest.chunks.iter().enumerate() {
+            by_source.entry((&chunk.path, chunk.file, &chunk.stream)).or_default().push(position);
+            files_by_path.entry(&chunk.path).or_default().insert(chunk.file);
+        }
+        let mut outlines = IndexVec::new();
+        for &(path, file, stream) in by_source.keys() {
+            let namesake = if files_by_path[&**path].len() > 1 { Some(file.index()) } else { None };
+            outlines.push(Source::outline(path.clone(), namesake, stream.clone()));
+        }
+        let (kinds, ranges) = (Kinds::new(rules), digest.ranges());
+        let sources: Vec<Traits> = (Vec::from_iter(by_source).into_par_iter())
+            .map(|((path, _, stream), chunks)| {
+                let mut traits = Traits { path: path.clone(), machine: &stream.machine, ..Traits::default() };
+                traits.read(digest, chunks, &ranges, &kinds);
+                traits
+            })
+            .collect();
+        Self { sources: sources.into(), locations: who::locate(&outlines), ranges }
+    }
+}
+
+impl<'d> Traits<'d> {
+    /// ZooKeeper and clients often write into a broker's file, so the broker's role wins.
+    pub(super) fn role(&self) -> Role {
+        Role::ALL.into_iter().find(|role| self.has_role[role.index()]).unwrap_or(Role::Unknown)
+    }
+
+    pub(super) fn path_and_machine(&self) -> String {
+        if self.machine.is_empty() { self.path.to_string() } else { format!("{}/{}", self.path, self.machine) }
+    }
+
+    pub(super) fn overlaps(&self, other: &Self) -> bool {
+        self.span.zip(other.span).is_some_and(|(own, other)| own.first <= other.last && other.first <= own.last)
+    }
+
+    fn read(&mut self, digest: &'d Digest, chunks: Vec<usize>, ranges: &[ListRanges], kinds: &Kinds) {
+        let mut known = HashSet::default();
+        for &position in &chunks {
+            let chunk = &digest.chunks[position];
+            for wall in chunk.stamps.ends().map(|stamp| stamp.wall).filter(|&wall| is_dated(wall)) {
+                let span = self.span.get_or_insert(TimeRange { first: wall, last: wall });
+                *span = TimeRange { first: span.first.min(wall), last: span.last.max(wall) };
+            }
+            for signal in &digest.lists.signals[ranges[position].signals.clone()] {
+                let message = &digest.tables[chunk.tables].messages[signal.content];
+                if let Some(id) = kinds.id_in(message) {
+                    self.note_id(id, signal.time.wall(), message, kinds);
+                }
+                if known.insert((chunk.tables, signal.content)) {
+                    self.has_mismatch |= Some(message.kind) == kinds.mismatch;
+                    self.note_captures(Captures(&message.captures));
+                }
+            }
+        }
+        self.chunks = chunks;
+    }
+
+    fn note_id(&mut self, id: &'d str, time: Millis, message: &'d Message<Box<str>>, kinds: &Kinds) {
+        let is_seen = Some(message.kind) == kinds.seen_id;
+        let latest = if is_seen { &mut self.seen_ids } else { &mut self.own_ids }.entry(id).or_insert(time);
+        *latest = time.max(*latest);
+        if is_seen && let Some(client) = Captures(&message.captures).get(name::CLIENT) {
+            self.clients.insert((client, id));
+        }
+    }
+
+    fn note_captures(&mut self, captures: Captures<'d>) {
+        for (capture, value) in captures.iter() {
+            let role = match (capture, value) {
+                (name::WRITER, _) | (name::ROLE, "broker" | name::CONTROLLER) => Role::Broker,
+                (name::ROLE, name::ZOOKEEPER) => Role::Zookeeper,
+                (name::ROLE, name::CLIENT) | (name::LIBRARY | name::IN_WORKER, _) => Role::Client,
+                _ => Role::Unknown,
+            };
+            self.has_role[role.index()] = true;
+            if capture == name::SESSION && value != "0x0" {
+                self.sessions.insert(value);
+            }
+        }
+        let is_a_client = captures.get(name::ROLE) == Some(name::CLIENT);
+        let lists =
+            if is_a_client { [name::BOOTSTRAP_SERVERS, name::ADDRESS] } else { [name::ADVERTISED_LISTENERS, ""] };
+        for list in lists.into_iter().chain([name::BOOTSTRAP]).filter_map(|capture| captures.get(capture)) {
+            self.addresses.extend(list.split(',').filter_map(|address| address.trim().rsplit('/').next()));
+        }
+    }
+}

@@ -1,0 +1,60 @@
+//! Takes the secrets out of a digest, before it leaves the machine.
+
+use foldhash::HashMap;
+use rayon::prelude::*;
+
+use super::digest::Digest;
+use crate::captures::{Captures, CapturesBuilder};
+use crate::name;
+use crate::secrets::{MASK, mask_secrets};
+
+pub(super) fn without_secrets(mut digest: Digest) -> Digest {
+    let has_secret: Vec<_> = digest.tables.iter().map(|tables| tables.quote_texts.find(holds_a_secret)).collect();
+    // A value can be a secret only by the words before it, which its line has and its capture does not.
+    let mut lines_with_secrets = HashMap::default();
+    for (chunk, ranges) in digest.chunks.iter().zip(digest.ranges()) {
+        let (texts, quotes) = (&mut digest.tables[chunk.tables].quote_texts, &mut digest.lists.quotes[ranges.quotes]);
+        let has_secret = &has_secret[chunk.tables.index()];
+        for signal in &digest.lists.signals[ranges.signals] {
+            let quote = quotes[signal.quote.index()].quote;
+            if has_secret(quote) {
+                lines_with_secrets.entry((chunk.tables, signal.content)).or_insert_with(|| texts.whole(quote));
+            }
+        }
+        for keyed in quotes.iter_mut().filter(|keyed| has_secret(keyed.quote)) {
+            keyed.quote = texts.rewrite(keyed.quote, mask_secrets);
+        }
+    }
+    for (id, tables) in digest.tables.iter_mut_enumerated() {
+        tables.messages.raw.par_iter_mut().enumerate().for_each(|(position, message)| {
+            let line = lines_with_secrets.get(&(id, position.into()));
+            message.captures = masked_captures(Captures(&message.captures), line.map(String::as_str));
+        });
+    }
+    for text in digest.lists.samples.iter_mut().filter_map(|line| line.text.as_mut()) {
+        *text = mask_secrets(text.to_string()).into();
+    }
+    for problem in &mut digest.problems {
+        problem.reason = mask_secrets(std::mem::take(&mut problem.reason));
+    }
+    // This leaves the texts behind that were rewritten.
+    digest.compacted()
+}
+
+fn holds_a_secret(text: &str) -> bool {
+    mask_secrets(text.to_owned()) != text
+}
+
+fn masked_captures(captures: Captures, line: Option<&str>) -> Box<str> {
+    let line = line.map(|line| (line, mask_secrets(line.to_owned())));
+    let mut masked = CapturesBuilder::default();
+    for (capture, value) in captures.iter() {
+        let alone = mask_secrets(value.to_owned());
+        let setting = captures.get(name::SETTING).filter(|_| capture == name::VALUE);
+        let is_secret_in_its_line =
+            line.as_ref().is_some_and(|(before, after)| before.contains(value) && !after.contains(value))
+                || setting.is_some_and(|setting| holds_a_secret(&format!("{setting}={value}")));
+        masked.offer(capture, if alone == value && is_secret_in_its_line { MASK } else { &alone });
+    }
+    masked.captures().0.into()
+}

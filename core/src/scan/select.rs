@@ -1,0 +1,110 @@
+//! Copies a part of a digest into a new one, whose tables hold only what that part needs.
+
+use foldhash::HashMap;
+use index_vec::IndexVec;
+
+use super::digest::Digest;
+use super::lists::{ListRanges, Lists, RawSignal};
+use super::message::{Message, MessageId};
+use super::quote::{KeyedQuote, QuoteId};
+use super::summary::{ChunkSummary, StampBounds, Tables, TablesId};
+use crate::time::PackedStamp;
+
+pub(crate) type ScannedSignal = RawSignal<PackedStamp, MessageId>;
+
+pub(crate) struct Selection<'a> {
+    from: &'a Digest,
+    chunks: Vec<ChunkSummary>,
+    lists: Lists,
+    tables: Tables,
+    new_ids: HashMap<(TablesId, MessageId), MessageId>,
+}
+
+impl<'a> Selection<'a> {
+    pub(crate) fn new(from: &'a Digest) -> Self {
+        Self {
+            from,
+            chunks: Vec::new(),
+            lists: Lists::default(),
+            tables: Tables::default(),
+            new_ids: HashMap::default(),
+        }
+    }
+
+    /// Adds a chunk, with those of its signals that are wanted.
+    pub(crate) fn add(
+        &mut self,
+        (chunk, ranges): (&ChunkSummary, &ListRanges),
+        is_wanted: impl FnMut(&ScannedSignal, &Message<Box<str>>) -> bool,
+    ) {
+        let mut own = self.signals((chunk, ranges), is_wanted);
+        own.runs.extend_from_slice(&self.from.lists.runs[ranges.runs.clone()]);
+        own.samples.extend_from_slice(&self.from.lists.samples[ranges.samples.clone()]);
+        self.push(chunk.clone(), own);
+    }
+
+    /// Adds some of a chunk's signals and nothing else of it, so that it seems to cover no time.
+    pub(crate) fn add_only_signals(
+        &mut self,
+        (chunk, ranges): (&ChunkSummary, &ListRanges),
+        is_wanted: impl FnMut(&ScannedSignal, &Message<Box<str>>) -> bool,
+    ) {
+        let own = self.signals((chunk, ranges), is_wanted);
+        if own.signals.is_empty() {
+            return;
+        }
+        let mut chunk =
+            ChunkSummary { records: 0, levels: Default::default(), stamps: StampBounds::default(), ..chunk.clone() };
+        chunk.file_lines.retain(|&(line, _)| own.signals.iter().any(|signal| signal.line == line));
+        chunk.file_lines.shrink_to_fit();
+        self.push(chunk, own);
+    }
+
+    /// The new digest has none of the old one's problems.
+    pub(crate) fn finish(self) -> Digest {
+        let Self { from, chunks, lists, mut tables, .. } = self;
+        tables.quote_texts.settle();
+        Digest { chunks, lists, tables: index_vec::index_vec![tables], files: from.files, ..Digest::default() }
+    }
+
+    fn push(&mut self, chunk: ChunkSummary, mut own: Lists) {
+        self.chunks.push(ChunkSummary { lengths: own.lengths(), tables: TablesId::new(0), ..chunk });
+        self.lists.append(&mut own);
+    }
+
+    fn signals(
+        &mut self,
+        (chunk, ranges): (&ChunkSummary, &ListRanges),
+        mut is_wanted: impl FnMut(&ScannedSignal, &Message<Box<str>>) -> bool,
+    ) -> Lists {
+        let (old, old_quotes) = (&self.from.tables[chunk.tables], &self.from.lists.quotes[ranges.quotes.clone()]);
+        let mut new_quotes: IndexVec<QuoteId, Option<QuoteId>> = index_vec::index_vec![None; old_quotes.len()];
+        let mut own = Lists::default();
+        for signal in &self.from.lists.signals[ranges.signals.clone()] {
+            let message = &old.messages[signal.content];
+            if !is_wanted(signal, message) {
+                continue;
+            }
+            let content = *(self.new_ids.entry((chunk.tables, signal.content)))
+                .or_insert_with(|| self.tables.messages.push(message.clone()));
+            let quote = *new_quotes[signal.quote].get_or_insert_with(|| {
+                let KeyedQuote { key, quote } = old_quotes[signal.quote.index()];
+                own.quotes.push(KeyedQuote { key, quote: self.tables.quote_texts.copy(&old.quote_texts, quote) });
+                QuoteId::new(own.quotes.len() - 1)
+            });
+            own.signals.push(RawSignal { content, quote, ..*signal });
+        }
+        own
+    }
+}
+
+impl Digest {
+    /// The same digest without the room that the scan had spare, and without texts that nothing refers to.
+    pub(crate) fn compacted(&self) -> Self {
+        let mut selection = Selection::new(self);
+        for (chunk, ranges) in self.chunks.iter().zip(self.ranges()) {
+            selection.add((chunk, &ranges), |_, _| true);
+        }
+        Self { problems: self.problems.clone(), imports: self.imports.clone(), ..selection.finish() }
+    }
+}
