@@ -31,7 +31,7 @@ pub(crate) fn run(args: &Timeline) -> anyhow::Result<Verdict> {
         report = report.redact();
     }
 
-    let timeline = report.timeline(&Filter::default());
+    let timeline = report.take_timeline();
     output.write(&match format {
         TimelineFormat::Text => timeline.to_text(output.style()),
         TimelineFormat::Json => timeline.to_json(),

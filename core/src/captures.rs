@@ -1,5 +1,7 @@
 //! The named values taken from one record, held as one string so that equal sets are stored once.
 
+use std::ops::Range;
+
 use crate::name;
 
 /// Each value after its name, and before both their lengths, so that a search can hop from name to name. The lengths
@@ -10,18 +12,26 @@ pub(crate) struct Captures<'a>(pub(crate) &'a str);
 impl<'a> Captures<'a> {
     #[inline]
     pub(crate) fn get(self, name: &str) -> Option<&'a str> {
-        self.iter().find(|&(other, _)| other == name).map(|(_, value)| value)
+        let (_, value) = self
+            .spans()
+            .find(|(own, _)| own.len() == name.len() && self.0.as_bytes()[own.clone()] == *name.as_bytes())?;
+        self.0.get(value)
     }
 
     #[inline]
     pub(crate) fn iter(self) -> impl Iterator<Item = (&'a str, &'a str)> {
-        let mut rest = self.0;
+        self.spans().map_while(|(name, value)| Some((self.0.get(name)?, self.0.get(value)?)))
+    }
+
+    /// Where each name and its value are.
+    #[inline]
+    fn spans(self) -> impl Iterator<Item = (Range<usize>, Range<usize>)> {
+        let (bytes, mut at) = (self.0.as_bytes(), 0);
         std::iter::from_fn(move || {
-            let [name, high, low] = rest.as_bytes().first_chunk()?.map(usize::from);
-            let (name, after) = rest.get(3..)?.split_at_checked(name)?;
-            let value;
-            (value, rest) = after.split_at_checked(high << 7 | low)?;
-            Some((name, value))
+            let [name, high, low] = bytes.get(at..)?.first_chunk()?.map(usize::from);
+            let name = at + 3..at + 3 + name;
+            at = name.end + (high << 7 | low);
+            if at <= bytes.len() { Some((name.clone(), name.end..at)) } else { None }
         })
     }
 }
@@ -42,7 +52,9 @@ impl CapturesBuilder {
         let value = &value[..value.floor_char_boundary(Self::LONGEST_VALUE)];
         let value = value[..memchr::memchr(b'\n', value.as_bytes()).unwrap_or(value.len())].trim();
         if !value.is_empty() && name.len() < 1 << 7 && self.captures().get(name).is_none() {
-            self.0.extend([name.len(), value.len() >> 7, value.len() & 0x7f].map(|length| char::from(length as u8)));
+            for length in [name.len(), value.len() >> 7, value.len()] {
+                self.0.push(char::from(length as u8 & 0x7f));
+            }
             self.0.push_str(name);
             self.0.push_str(value);
         }

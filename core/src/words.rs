@@ -84,6 +84,12 @@ pub(crate) fn size_in_words(bytes: usize) -> String {
     format!("{} {unit}", bytes >> shift)
 }
 
+/// The strict check is several times faster than the lossy conversion, and nearly all text passes it.
+#[inline]
+pub(crate) fn text_of(bytes: &[u8]) -> Cow<'_, str> {
+    str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

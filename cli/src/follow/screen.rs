@@ -4,6 +4,7 @@ use std::io::{self, IsTerminal};
 
 use ksleuth_core::follow::Notice;
 use ksleuth_core::report::{Detail, Report};
+use textwrap::core::display_width;
 
 use crate::args::Format;
 use crate::terminal;
@@ -48,7 +49,7 @@ impl Screen {
     /// Returns whether anyone is still reading.
     pub(super) fn update(&mut self, report: &Report, notices: &[Notice]) -> anyhow::Result<bool> {
         let Self::Answer(answer) = self else { return self.print(notices) };
-        answer.notices.extend(notices.iter().map(Notice::to_text));
+        answer.notices.extend(notices.iter().map(|notice| notice.headline() + "\n"));
         answer.notices.drain(..answer.notices.len().saturating_sub(LATEST_NOTICES));
         answer.report = report.to_text(Detail::Answer, terminal::style());
         Ok(true)
@@ -59,13 +60,17 @@ impl Screen {
         terminal::offer(&notices.iter().map(spell).collect::<String>())
     }
 
-    /// Writes nothing unless the answer or the terminal's height has changed.
+    /// Writes nothing unless the answer or the terminal's size has changed.
     pub(super) fn redraw(&mut self) -> anyhow::Result<()> {
         let Self::Answer(answer) = self else { return Ok(()) };
-        let height = terminal_size::terminal_size_of(io::stdout()).map_or(24, |(_, height)| usize::from(height.0));
+        let size = terminal_size::terminal_size_of(io::stdout());
+        let (width, height) = size.map_or((80, 24), |(width, height)| (usize::from(width.0), usize::from(height.0)));
         let text =
             format!("Following. Ctrl-C ends with the whole report.\n{}\n{}", answer.notices.concat(), answer.report);
-        let lines: Vec<_> = text.lines().take(height).map(|line| format!("{CLEAR_LINE}{line}")).collect();
+        // The last column shows the last character of a line that is cut.
+        let cut_mark = |line| if display_width(line) > width { ">" } else { "" };
+        let lines =
+            Vec::from_iter(text.lines().take(height).map(|line| format!("{CLEAR_LINE}{line}{}", cut_mark(line))));
         let drawing = format!("{HOME}{}{CLEAR_BELOW}", lines.join("\n"));
         if drawing != answer.drawn {
             terminal::offer(&drawing)?;

@@ -4,9 +4,9 @@ use std::num::NonZeroU32;
 use std::sync::OnceLock;
 
 use foldhash::HashMap;
+use itertools::Itertools;
 
 use super::logs::{CapturesId, Catalog};
-use crate::captures::Captures;
 
 /// Stands for one value of a capture, within that capture's column.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -18,41 +18,52 @@ impl ValueId {
     }
 }
 
+/// A column with values in fewer than one of so many sets is a map, which then takes less memory.
+const SPARSE: usize = 16;
+
 /// The values of one capture, by the id of the set that they are in.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct Column<'c>(&'c [Option<ValueId>]);
+#[derive(Clone, Copy)]
+pub(crate) struct Column<'c>(&'c Values);
+
+enum Values {
+    Dense(Vec<Option<ValueId>>),
+    Sparse(HashMap<CapturesId, ValueId>),
+}
 
 impl Column<'_> {
+    #[inline]
     pub(crate) fn get(self, captures: CapturesId) -> Option<ValueId> {
-        *self.0.get(captures.index())?
+        match self.0 {
+            Values::Dense(values) => *values.get(captures.index())?,
+            Values::Sparse(values) => values.get(&captures).copied(),
+        }
     }
 }
 
 /// Each column is filled when it is first asked for.
-pub(super) struct Columns(HashMap<Box<str>, OnceLock<Vec<Option<ValueId>>>>);
+pub(super) struct Columns(HashMap<Box<str>, OnceLock<Values>>);
 
 impl Columns {
     pub(super) fn new(catalog: &Catalog) -> Self {
-        let mut columns = HashMap::default();
-        for (name, _) in catalog.captures.iter().flat_map(Captures::iter) {
-            if !columns.contains_key(name) {
-                columns.insert(name.into(), OnceLock::new());
-            }
-        }
-        Self(columns)
+        Self(catalog.captures.names().unique().map(|name| (name.into(), OnceLock::new())).collect())
     }
 
     pub(super) fn get(&self, catalog: &Catalog, name: &str) -> Column<'_> {
-        self.0.get(name).map_or(Column::default(), |column| Column(column.get_or_init(|| fill(catalog, name))))
+        static EMPTY: Values = Values::Dense(Vec::new());
+        Column(self.0.get(name).map_or(&EMPTY, |column| column.get_or_init(|| fill(catalog, name))))
     }
 }
 
-fn fill(catalog: &Catalog, name: &str) -> Vec<Option<ValueId>> {
+fn fill(catalog: &Catalog, name: &str) -> Values {
     let mut ids: HashMap<&str, ValueId> = HashMap::default();
-    let mut column = Vec::with_capacity(catalog.captures.iter().len());
-    for captures in catalog.captures.iter() {
+    let values = catalog.captures.values(name).map(|(captures, value)| {
         let next = ValueId(NonZeroU32::MIN.saturating_add(ids.len() as u32));
-        column.push(captures.get(name).map(|value| *ids.entry(value).or_insert(next)));
+        (captures, *ids.entry(value).or_insert(next))
+    });
+    if catalog.captures.having(|own| own == name).count() * SPARSE < catalog.captures.len() {
+        return Values::Sparse(values.collect());
     }
-    column
+    let mut column = vec![None; catalog.captures.len()];
+    values.for_each(|(captures, value)| column[captures.index()] = Some(value));
+    Values::Dense(column)
 }

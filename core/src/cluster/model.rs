@@ -17,7 +17,7 @@ use super::when::{Clock, Presence, SourceTime};
 use super::who::{NodeId, Nodes, Origin, Statement, StatementId, Writers};
 use crate::captures::Captures;
 use crate::rule::{About, Kind};
-use crate::time::{Millis, TimeRange, is_dated};
+use crate::time::{Millis, SECOND, TimeRange, is_dated};
 use crate::{RuleSet, name};
 
 pub(crate) struct Cluster<'r> {
@@ -122,8 +122,13 @@ impl<'r> Cluster<'r> {
         match sources[..] {
             [] => None,
             [only] => Some(&self.times[only].presence),
-            _ => Some(presence.get_or_init(|| Presence::union(sources.iter().map(|&id| &self.times[id].presence)))),
+            _ => Some(presence.get_or_init(|| self.coarse_presence(node, SECOND))),
         }
+    }
+
+    /// The same without the silences that are shorter than this.
+    pub(crate) fn coarse_presence(&self, node: NodeId, shortest_silence: Millis) -> Presence {
+        Presence::union(self.sources_of(node).map(|source| &self.times[source].presence), shortest_silence)
     }
 }
 

@@ -81,7 +81,10 @@ impl Settings {
         let newest_possible_version = (signals.par_iter().filter_map(|signal| newest_version_that_logs(rules, signal)))
             .reduce(|| Version::NEWEST, Version::min);
         let mut settings = Self { by_name: IndexMap::default(), values: IndexSet::default(), newest_possible_version };
-        let stated: IndexVec<CapturesId, _> = catalog.captures.iter().map(|set| settings.intern(rules, set)).collect();
+        let mut stated: IndexVec<CapturesId, Box<[_]>> = index_vec::index_vec![Box::default(); catalog.captures.len()];
+        for set in catalog.captures.having(|name| is_a_setting(rules, name)) {
+            stated[set] = settings.intern(rules, catalog.captures.get(set)).into();
+        }
 
         let mut last_stated: IndexVec<NodeId, Option<CapturesId>> = nodes.all().map(|_| None).collect();
         for (index, signal) in signals.iter().enumerate() {
@@ -107,7 +110,7 @@ impl Settings {
     fn intern(&mut self, rules: &RuleSet, captures: Captures) -> Vec<(usize, SettingValueId)> {
         let mut stated = Vec::new();
         for (name, value) in captures.iter() {
-            if KEPT_LIKE_SETTINGS.contains(&name) || rules.settings.contains_key(name) {
+            if is_a_setting(rules, name) {
                 let position = (self.by_name.get_index_of(name))
                     .unwrap_or_else(|| self.by_name.insert_full(name.into(), History::default()).0);
                 let value = self.values.get_index_of(value).unwrap_or_else(|| self.values.insert_full(value.into()).0);
@@ -131,6 +134,11 @@ impl Settings {
 
     pub(crate) fn stated_by_role(&self, name: &str, role: Role, time: Millis) -> Option<StatedValue<'_>> {
         self.in_force(&self.by_name.get(name)?.by_role[role.index()], time)
+    }
+
+    /// The nodes that have stated a setting, in no order.
+    pub(crate) fn nodes_with(&self, name: &str) -> impl Iterator<Item = NodeId> {
+        self.by_name.get(name).into_iter().flat_map(|history| history.by_node.keys().copied())
     }
 
     /// A node that had this value at some time.
@@ -170,6 +178,10 @@ impl Settings {
         let Observation { value, signal, .. } = *observations.get(next.saturating_sub(1))?;
         Some(StatedValue { value: &self.values[value.index()], signal })
     }
+}
+
+fn is_a_setting(rules: &RuleSet, name: &str) -> bool {
+    KEPT_LIKE_SETTINGS.contains(&name) || rules.settings.contains_key(name)
 }
 
 fn newest_version_that_logs(rules: &RuleSet, signal: &Signal) -> Option<Version> {

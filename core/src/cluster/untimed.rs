@@ -10,8 +10,8 @@ use crate::name;
 use crate::time::NO_TIME;
 
 pub(super) fn drop_borrowed_times(mut logs: Timed) -> Timed {
-    let is_unstamped: IndexVec<CapturesId, bool> =
-        logs.catalog.captures.iter().map(|captures| captures.get(name::UNSTAMPED).is_some()).collect();
+    let mut is_unstamped: IndexVec<CapturesId, bool> = index_vec::index_vec![false; logs.catalog.captures.len()];
+    logs.catalog.captures.having(|capture| capture == name::UNSTAMPED).for_each(|set| is_unstamped[set] = true);
     if is_unstamped.contains(&true) {
         for signal in &mut logs.signals {
             if is_unstamped[logs.statements.all[signal.content].captures] {

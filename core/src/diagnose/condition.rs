@@ -5,7 +5,7 @@ use foldhash::HashMap;
 use super::key::KeyReader;
 use super::relation::RelatedEvents;
 use super::scope::Scope;
-use crate::cluster::{Cluster, Signal};
+use crate::cluster::{Cluster, Column, Signal, ValueId};
 use crate::rule::{About, Condition};
 use crate::time::{MINUTE, Millis, NO_TIME};
 
@@ -16,6 +16,7 @@ pub(super) struct Test<'c> {
     pub condition: &'c Condition,
     about: About,
     same: KeyReader<'c>,
+    distinct: Option<Column<'c>>,
     followed_by: Option<RelatedEvents<'c>>,
     not_followed_by: Option<RelatedEvents<'c>>,
     preceded_by: Option<RelatedEvents<'c>>,
@@ -24,8 +25,8 @@ pub(super) struct Test<'c> {
 
 /// Signals count as one repeat if they are equal in this.
 #[derive(PartialEq, Eq, Hash)]
-enum Repeat<'a> {
-    Value(&'a str),
+enum Repeat {
+    Value(ValueId),
     /// One event is often logged twice in a millisecond, at two levels.
     Moment(Millis),
     Line(u32),
@@ -37,7 +38,8 @@ impl<'c> Test<'c> {
             [&condition.followed_by, &condition.not_followed_by, &condition.preceded_by, &condition.not_preceded_by]
                 .map(|relation| Some(RelatedEvents::new(cluster, relation.as_ref()?, about, DEFAULT_WITHIN)));
         let same = KeyReader::new(cluster, about, &condition.same);
-        Self { cluster, condition, about, same, followed_by, not_followed_by, preceded_by, not_preceded_by }
+        let distinct = condition.distinct.as_ref().map(|name| cluster.column(name));
+        Self { cluster, condition, about, same, distinct, followed_by, not_followed_by, preceded_by, not_preceded_by }
     }
 
     /// It is enough that the signals on one subject pass.
@@ -73,7 +75,8 @@ impl<'c> Test<'c> {
             return true;
         }
         let window = within.as_ref().map_or(Millis::MAX, |within| scope.resolve(within).max(0));
-        self.most_repeats_within(window, signals) >= repeats.unwrap_or(1)
+        let least = repeats.unwrap_or(1);
+        signals.len() >= least && self.most_repeats_within(window, signals) >= least
     }
 
     /// Slides a window of this length over the signals.
@@ -97,9 +100,9 @@ impl<'c> Test<'c> {
         most
     }
 
-    fn repeat(&self, signal: &Signal) -> Option<Repeat<'c>> {
-        match &self.condition.distinct {
-            Some(name) => self.cluster.captures(signal).get(name).map(Repeat::Value),
+    fn repeat(&self, signal: &Signal) -> Option<Repeat> {
+        match self.distinct {
+            Some(values) => values.get(signal.captures_id()).map(Repeat::Value),
             None if signal.time == NO_TIME => Some(Repeat::Line(signal.line)),
             None => Some(Repeat::Moment(signal.time)),
         }

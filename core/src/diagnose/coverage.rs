@@ -42,8 +42,8 @@ pub(crate) fn gaps(cluster: &Cluster, node: NodeId) -> Vec<Range<Millis>> {
     if cluster.nodes.role(node) == Role::Client {
         return Vec::new();
     }
-    let (Some(span), Some(presence)) = (cluster.span_of_node(node), cluster.presence(node)) else { return Vec::new() };
-    let mut gaps: Vec<_> = presence.silences(span.first..span.last).filter(is_gap).collect();
+    let Some(span) = cluster.span_of_node(node) else { return Vec::new() };
+    let mut gaps: Vec<_> = cluster.coarse_presence(node, LOG_GAP).silences(span.first..span.last).collect();
     gaps.sort_by_key(|gap| std::cmp::Reverse(gap.end - gap.start));
     gaps.truncate(MOST_GAPS);
     gaps.sort_by_key(|gap| gap.start);

@@ -6,6 +6,7 @@ use super::account::Account;
 use super::episode::{self, Episodes};
 use super::incident::{self, Incident, Window};
 use super::link::{self, Links};
+use super::relapse::Relapses;
 use super::review::{self, Risk};
 use super::standing::{self, Standing};
 use super::state::States;
@@ -36,11 +37,14 @@ pub(crate) struct Diagnosis<'c> {
 
 pub(crate) fn diagnose<'c>(cluster: &'c Cluster<'c>, options: &Options) -> Diagnosis<'c> {
     let baseline = options.baseline.as_ref();
-    let ((known, kinds), states) = rayon::join(
-        || rayon::join(|| episode::find(cluster), || unexplained::kinds(cluster, baseline)),
-        || States::replay(cluster),
-    );
-    let episodes = unknown::add(cluster, patterns::add(cluster, usual::lower(known, baseline), &states), &kinds);
+    let find_known = || {
+        let relapses = Relapses::find(cluster);
+        (episode::find(cluster, &relapses), relapses)
+    };
+    let (((known, relapses), kinds), states) =
+        rayon::join(|| rayon::join(find_known, || unexplained::kinds(cluster, baseline)), || States::replay(cluster));
+    let episodes = patterns::add(cluster, usual::lower(known, baseline), &states, &relapses);
+    let episodes = unknown::add(cluster, &relapses, episodes, &kinds);
     let episodes = standing::mark(cluster, episodes);
     let links = link::find(cluster, &episodes);
     let (episodes, standing) = standing::lower(cluster, excuse::lower_excused(cluster, episodes, &links), &links);

@@ -208,14 +208,17 @@ fn wordings_among<'c>(
         .map(|(_, wording)| wording)
 }
 
-pub(super) fn find<'c>(cluster: &'c Cluster<'c>) -> Episodes<'c> {
+pub(super) fn find<'c>(cluster: &'c Cluster<'c>, relapses: &Relapses) -> Episodes<'c> {
     let rules = cluster.rules.kinds().zip(&cluster.rules.rules);
     let enabled: Vec<_> = rules.filter(|(_, rule)| cluster.rules.is_enabled(&rule.id)).collect();
     // Collecting a list for each rule and joining those would need the memory twice.
     let episodes = Mutex::new(Vec::new());
-    let relapses = Relapses::find(cluster);
     enabled.into_par_iter().with_max_len(1).for_each(|(kind, rule)| {
-        let finder = Finder::new(cluster, kind, rule, &relapses);
+        // Most rules have no signals, and a finder fills the columns of all the captures that its rule compares.
+        if signals::of_kind(cluster, kind).next().is_none() {
+            return;
+        }
+        let finder = Finder::new(cluster, kind, rule, relapses);
         finder.find(|episode| episodes.lock().unwrap_or_else(PoisonError::into_inner).push(episode));
     });
     in_order(episodes.into_inner().unwrap_or_else(PoisonError::into_inner))
@@ -224,25 +227,29 @@ pub(super) fn find<'c>(cluster: &'c Cluster<'c>) -> Episodes<'c> {
 /// Makes an episode of each run of signals that meets the rule's requirements, and hands back the run's label with it.
 pub(super) fn of_runs<'c, T>(
     cluster: &'c Cluster<'c>,
+    relapses: &Relapses,
     kind: Kind,
     runs: impl Iterator<Item = (T, Vec<&'c Signal>)>,
 ) -> Vec<(T, Episode<'c>)> {
     let Some(rule) = cluster.rules.rule(kind) else { return Vec::new() };
-    let relapses = Relapses::find(cluster);
-    let finder = Finder::new(cluster, kind, rule, &relapses);
+    let finder = Finder::new(cluster, kind, rule, relapses);
     let fitting = runs.filter(|(_, run)| finder.requirements.iter().all(|test| test.holds(run)));
     fitting.map(|(label, run)| (label, finder.episode(Some(run[0].writer()), &run))).collect()
 }
 
 /// Leaves out those whose rule is turned off.
-pub(super) fn of_inferences<'c>(cluster: &'c Cluster<'c>, inferences: Vec<Inference<'c>>) -> Vec<Episode<'c>> {
-    let (relapses, mut episodes) = (Relapses::find(cluster), Vec::new());
+pub(super) fn of_inferences<'c>(
+    cluster: &'c Cluster<'c>,
+    relapses: &Relapses,
+    inferences: Vec<Inference<'c>>,
+) -> Vec<Episode<'c>> {
+    let mut episodes = Vec::new();
     let mut finders: IndexMap<&str, Finder, RandomState> = IndexMap::default();
     for Inference { rule: id, node, signals, last, recovery, severity, details } in inferences {
         let Some(kind) = cluster.rules.kind(id).filter(|_| cluster.rules.is_enabled(id)) else { continue };
         let Some(rule) = cluster.rules.rule(kind) else { continue };
         let episode =
-            finders.entry(id).or_insert_with(|| Finder::new(cluster, kind, rule, &relapses)).episode(node, &signals);
+            finders.entry(id).or_insert_with(|| Finder::new(cluster, kind, rule, relapses)).episode(node, &signals);
         let (severity, details) = (severity.max(episode.severity), Some(Arc::new(details)));
         let recovery = recovery.or(episode.recovery);
         episodes.push(Episode {

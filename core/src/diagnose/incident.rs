@@ -136,6 +136,12 @@ fn serious_trees(episodes: &Episodes, links: &Links) -> Vec<Tree> {
 
 /// Whether two roots are one failure seen from several nodes, or the later is a further symptom on the same subject.
 fn belong_together(earlier: &Episode, later: &Episode) -> bool {
+    // Two brokers that each explain their own failure, or that fail at different times, are two incidents.
+    let are_two_brokers = earlier.node != later.node && is_of_a_broker(earlier) && is_of_a_broker(later);
+    let are_alike = earlier.kind == later.kind && !earlier.is_unknown();
+    if are_alike && are_two_brokers && (earlier.rule.root_cause || later.first - earlier.first > TOGETHER) {
+        return false;
+    }
     // One worker runs many connectors, and each fails for reasons of its own.
     let (connectors, later_connectors) = (earlier.values(name::CONNECTOR), later.values(name::CONNECTOR));
     if !(connectors.is_empty()
@@ -156,11 +162,6 @@ fn belong_together(earlier: &Episode, later: &Episode) -> bool {
     if earlier.is_unknown() {
         let is_one_log = earlier.node == later.node || earlier.first_signal().source() == later.first_signal().source();
         return is_one_log || earlier.failure() == later.failure();
-    }
-    // Two brokers that each explain their own failure, or that fail at different times, are two incidents.
-    let are_two_brokers = earlier.node != later.node && is_of_a_broker(earlier) && is_of_a_broker(later);
-    if are_two_brokers && (earlier.rule.root_cause || later.first - earlier.first > TOGETHER) {
-        return false;
     }
     share_a_group || groups.is_empty() || later_groups.is_empty()
 }

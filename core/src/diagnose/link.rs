@@ -88,8 +88,9 @@ impl<'a, 'c> Search<'a, 'c> {
         let rules = cluster.rules;
         let nearby = Nearby::new(episodes);
         let mut possible_causes = Vec::new();
-        for rule in &rules.rules {
-            possible_causes.push(Vec::from_iter(rule.caused_by.iter().map(|by| {
+        for (kind, rule) in rules.kinds().zip(&rules.rules) {
+            let ways = if nearby.has_any(kind) { &rule.caused_by[..] } else { &[] };
+            possible_causes.push(Vec::from_iter(ways.iter().map(|by| {
                 let named = by.rule.iter().filter_map(|id| rules.kind(id));
                 named.filter(|&kind| nearby.has_any(kind)).collect()
             })));

@@ -3,7 +3,7 @@
 use foldhash::{HashMap, HashSet};
 
 use super::signals;
-use crate::cluster::{Cluster, NodeId, Signal, SourceId};
+use crate::cluster::{Cluster, Signal, SourceId};
 use crate::name;
 use crate::time::{MINUTE, Millis};
 use crate::tolerance::{CLOCK_SKEW, REFUSED_WITHIN};
@@ -30,15 +30,17 @@ fn refused_proposals<'c>(cluster: &'c Cluster) -> Vec<&'c Signal> {
     if signals::named(cluster, name::ISR_CHANGE_REFUSED).next().is_none() {
         return refused;
     }
-    let mut proposals: HashMap<(NodeId, Option<&str>), &Signal> = HashMap::default();
+    let (partitions, new_isrs) = (cluster.column(name::PARTITION), cluster.column(name::NEW_ISR));
+    let mut proposals = HashMap::default();
     for (signal, is_refusal) in
         signals::labelled(cluster, [(name::PARTITION_STATE, false), (name::ISR_CHANGE_REFUSED, true)])
     {
-        let captures = cluster.captures(signal);
-        let replica = (signal.writer(), captures.get(name::PARTITION));
+        let replica = (signal.writer(), partitions.get(signal.captures_id()));
         if is_refusal {
-            refused.extend(proposals.remove(&replica).filter(|asked| signal.time - asked.time <= REFUSED_WITHIN));
-        } else if captures.get(name::NEW_ISR).is_some() {
+            refused.extend(
+                proposals.remove(&replica).filter(|asked: &&Signal| signal.time - asked.time <= REFUSED_WITHIN),
+            );
+        } else if new_isrs.get(signal.captures_id()).is_some() {
             proposals.insert(replica, signal);
         }
     }

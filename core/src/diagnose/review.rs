@@ -53,10 +53,10 @@ impl<'c> Risk<'c> {
 pub(super) fn risks<'c>(cluster: &'c Cluster<'c>, assignments: &[Assignment<'c>]) -> Vec<Risk<'c>> {
     let (mut risks, topics) = (Vec::new(), settings_of_topics(assignments));
     for check in cluster.rules.checks.iter().filter(|check| cluster.rules.is_enabled(&check.id)) {
-        for node in cluster.nodes.all() {
-            let has_a_setting =
-                check.when.iter().any(|test| cluster.settings.of_node(&test.setting, node, LATEST).is_some());
-            if has_a_setting && check.when.iter().all(|test| holds(cluster, test, node)) {
+        let with_a_setting: BTreeSet<_> =
+            check.when.iter().flat_map(|test| cluster.settings.nodes_with(&test.setting)).collect();
+        for node in with_a_setting {
+            if check.when.iter().all(|test| holds(cluster, test, node)) {
                 risks.push(Risk { check, holder: Holder::Node(node) });
             }
         }

@@ -6,6 +6,7 @@ use indexmap::IndexMap;
 use super::alarm::Alarm;
 use super::episode::{self, Episode, Episodes};
 use super::fit::Trial;
+use super::relapse::Relapses;
 use super::unexplained::{FEWEST_FOR_A_RATE, Trend, UnexplainedKind};
 use crate::cluster::{Cluster, Role, Signal};
 use crate::name;
@@ -33,6 +34,7 @@ const MOST_EPISODES: usize = 1000;
 /// Adds the unknown errors to the episodes of the rules.
 pub(super) fn add<'c>(
     cluster: &'c Cluster<'c>,
+    relapses: &Relapses,
     mut known: Episodes<'c>,
     kinds: &[UnexplainedKind<'c>],
 ) -> Episodes<'c> {
@@ -47,7 +49,7 @@ pub(super) fn add<'c>(
         .filter(|kind| judge.may_count(kind))
         .flat_map(|kind| runs(cluster, kind).map(move |run| (kind, run)));
     let mut found = Vec::new();
-    for (kind, mut episode) in episode::of_runs(cluster, rule, runs) {
+    for (kind, mut episode) in episode::of_runs(cluster, relapses, rule, runs) {
         // The links that are tried for the verdict go by these.
         if ending(kind, &episode).is_some() {
             episode.severity = Severity::Error;

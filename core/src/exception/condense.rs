@@ -8,6 +8,7 @@ use regex::Regex;
 use super::frame::{self, Frame};
 use super::{regex, shorten};
 use crate::secrets::mask_secrets;
+use crate::words::text_of;
 
 /// Each frame that is kept starts with this. On its own, it stands for frames of which none was kept.
 pub(super) const FRAME: &str = "\tat ";
@@ -26,8 +27,7 @@ static INLINE: LazyLock<Regex> =
 
 /// Takes a record from the start of its message on.
 pub(crate) fn condense(record: &[u8]) -> String {
-    // The strict check is several times faster than the lossy conversion, and nearly every record passes it.
-    let text = str::from_utf8(record).map_or_else(|_| String::from_utf8_lossy(record), Cow::Borrowed);
+    let text = text_of(record);
     let text = unfold(&text);
     let mut out = String::with_capacity(text.len().min(LONGEST_LINE));
     let mut frames = Frames::default();

@@ -6,9 +6,6 @@ use regex::Regex;
 
 use super::regex;
 
-/// Kafka's own layout, to which Connect adds the line and Strimzi the thread.
-static AFTER: LazyLock<Regex> =
-    LazyLock::new(|| regex(r"\((?<logger>[\w$]+(?:\.[\w$]+)+)(?::\d+)?\)(?: \[[^\]]*\])?$"));
 /// Spring Boot puts a process id first, and most layouts the thread.
 static BEFORE: LazyLock<Regex> = LazyLock::new(|| {
     regex(concat!(
@@ -29,10 +26,8 @@ pub(super) fn split(line: &str, is_first: bool) -> (Option<&str>, &str) {
     {
         return (None, &line[prefix.end()..]);
     }
-    if line.ends_with([')', ']'])
-        && let Some(found) = AFTER.captures(line)
-    {
-        return (found.name("logger").map(|logger| logger.as_str()), line[..found.get_match().start()].trim_end());
+    if let Some((message, logger)) = logger_after(line) {
+        return (Some(logger), message.trim_end());
     }
     if is_first
         && let Some(found) = BEFORE.captures(line)
@@ -44,6 +39,26 @@ pub(super) fn split(line: &str, is_first: bool) -> (Option<&str>, &str) {
         return (Some(logger.as_str()), &line[found.get_match().end()..]);
     }
     (None, line)
+}
+
+/// Kafka's own layout ends in `(a.B)`, to which Connect adds the line, `(a.B:7)`, and Strimzi the thread, `(a.B) [main]`.
+fn logger_after(line: &str) -> Option<(&str, &str)> {
+    let Some(before_bracket) = line.strip_suffix(']') else { return logger_at_end(line) };
+    let thread_from = before_bracket.rfind(']').map_or(0, |earlier| earlier + 1);
+    before_bracket[thread_from..].match_indices(" [").find_map(|(at, _)| logger_at_end(&line[..thread_from + at]))
+}
+
+fn logger_at_end(line: &str) -> Option<(&str, &str)> {
+    let (message, inside) = line.strip_suffix(')')?.rsplit_once('(')?;
+    let (logger, number) = inside.split_once(':').unwrap_or((inside, "0"));
+    let is_made_of = |text: &str, is_part: fn(u8) -> bool| !text.is_empty() && text.bytes().all(is_part);
+    let is_a_name =
+        logger.split('.').all(|word| is_made_of(word, |byte| byte.is_ascii_alphanumeric() || b"_$".contains(&byte)));
+    if is_a_name && logger.contains('.') && is_made_of(number, |byte| byte.is_ascii_digit()) {
+        Some((message, logger))
+    } else {
+        None
+    }
 }
 
 /// A message can also open with a word or an exception, and then a colon.

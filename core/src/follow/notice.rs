@@ -44,6 +44,11 @@ impl Notice {
 
     /// One line for people.
     pub fn to_text(&self) -> String {
+        format!("{}  [{}]\n", self.headline(), printable(&self.incident.key))
+    }
+
+    /// That line without the incident's key and the line end.
+    pub fn headline(&self) -> String {
         let Self { incident, .. } = self;
         let change = match self.change {
             Change::Opened => "opened",
@@ -58,7 +63,7 @@ impl Notice {
             None => words::status(incident.status).to_owned(),
         };
         let when = words::period(incident.start, incident.end).map(|period| period + "  ").unwrap_or_default();
-        let line = format!("{change:8} {:9}{when}{name}, {outcome}  [{}]", incident.severity.to_string(), incident.key);
-        format!("{}\n", printable(&line))
+        let line = format!("{change:8} {:9}{when}{name}, {outcome}", incident.severity.to_string());
+        printable(&line).to_string()
     }
 }

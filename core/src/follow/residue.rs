@@ -66,7 +66,9 @@ impl Residues {
 fn select(digest: &Digest, is_wanted: impl Fn(&ChunkSummary, u32, &Message<Box<str>>) -> bool) -> Digest {
     let mut selection = Selection::new(digest);
     for (chunk, ranges) in digest.chunks.iter().zip(digest.ranges()) {
-        selection.add_only_signals((chunk, &ranges), |signal, message| is_wanted(chunk, signal.line, message));
+        selection.add_only_signals((chunk, digest.lists.of(&ranges)), |signal, message| {
+            is_wanted(chunk, signal.line, message)
+        });
     }
     selection.finish()
 }

@@ -14,6 +14,11 @@ impl Buffer {
         Self { room: Vec::new(), length: 0 }
     }
 
+    /// The room is only reserved, so it costs nothing until it is used.
+    pub(super) fn with_capacity(capacity: usize) -> Self {
+        Self { room: Vec::with_capacity(capacity), length: 0 }
+    }
+
     fn room_for(&mut self, more: usize) -> &mut [u8] {
         let end = self.length + more;
         if self.room.len() < end {
@@ -22,8 +27,10 @@ impl Buffer {
         &mut self.room[self.length..end]
     }
 
+    #[inline]
     pub(super) fn extend(&mut self, bytes: &[u8]) {
-        self.room_for(bytes.len()).copy_from_slice(bytes);
+        self.room.truncate(self.length);
+        self.room.extend_from_slice(bytes);
         self.length += bytes.len();
     }
 
@@ -31,8 +38,9 @@ impl Buffer {
         self.length = self.length.min(length);
     }
 
+    /// The rest is likely to grow as long as this was.
     pub(super) fn split_off(&mut self, at: usize) -> Self {
-        let mut rest = Self::new();
+        let mut rest = Self::with_capacity(self.length);
         rest.extend(&self[at..]);
         self.truncate(at);
         rest
@@ -42,7 +50,7 @@ impl Buffer {
     pub(super) fn fill(&mut self, reader: &mut dyn Read, length: usize) -> io::Result<bool> {
         while self.length < length {
             // A new buffer grows only as far as the data goes.
-            let step = self.room.len().max(2 * self.length).max(32 << 10).min(length) - self.length;
+            let step = self.room.capacity().max(2 * self.length).max(32 << 10).min(length) - self.length;
             match reader.read(self.room_for(step)) {
                 Ok(0) => return Ok(false),
                 Ok(read) => self.length += read,
@@ -86,19 +94,25 @@ impl<'a> Buffered<'a> {
     }
 
     /// The next `length` bytes, or as many as come before the end or an error.
+    #[inline]
     pub(super) fn peek(&mut self, length: usize) -> &[u8] {
         if self.buffer.len() - self.at < length && self.end.is_none() {
-            self.buffer.room.copy_within(self.at..self.buffer.length, 0);
-            self.buffer.length -= std::mem::take(&mut self.at);
-            let kept = self.buffer.len();
-            self.end = match self.buffer.fill(self.reader, length) {
-                Ok(true) => None,
-                end => Some(end.map(drop)),
-            };
-            self.taken += (self.buffer.len() - kept) as u64;
+            self.refill(length);
         }
         let ahead = &self.buffer[self.at..];
         &ahead[..ahead.len().min(length)]
+    }
+
+    #[cold]
+    fn refill(&mut self, length: usize) {
+        self.buffer.room.copy_within(self.at..self.buffer.length, 0);
+        self.buffer.length -= std::mem::take(&mut self.at);
+        let kept = self.buffer.len();
+        self.end = match self.buffer.fill(self.reader, length) {
+            Ok(true) => None,
+            end => Some(end.map(drop)),
+        };
+        self.taken += (self.buffer.len() - kept) as u64;
     }
 
     /// The error that ended the reading, if one has.

@@ -47,9 +47,11 @@ pub(super) fn list(cluster: &Cluster, shown: &Selection, window: Window) -> Vec<
             }
             None => values::title(cluster, first),
         };
+        event.text.shrink_to_fit();
         events.push((position, event));
     }
-    events.sort_by_key(|&(position, _)| position);
+    // Unlike a plain stable sort, this needs no second list of the events.
+    events.sort_by_cached_key(|&(position, _)| position);
     events.into_iter().map(|(_, event)| event).collect()
 }
 
@@ -75,6 +77,7 @@ fn of_episode(id: EpisodeId, episode: &Episode) -> Vec<(Position, Event)> {
         let (position, mut event) = event(cluster, &part.signals, part.first, episode.node);
         (event.rule, event.finding) = (Some(episode.rule.id.clone()), Some(finding_id(id)));
         (event.severity, event.text) = (episode.severity, values::summary(&part));
+        event.text.shrink_to_fit();
         events.push((position, event));
     }
     events
@@ -96,7 +99,7 @@ fn repeats<'c, K: Hash + Eq>(
 fn event(cluster: &Cluster, run: &[&Signal], start: Millis, node: Option<NodeId>) -> (Position, Event) {
     let (first, last) = (run[0], run[run.len() - 1]);
     let [topics, partitions, groups] = [name::TOPIC, name::PARTITION, name::GROUP]
-        .map(|name| cluster.captures(first).get(name).map(str::to_owned).into_iter().collect());
+        .map(|name| cluster.captures(first).get(name).map(|value| vec![value.to_owned()]).unwrap_or_default());
     let (path, line) = path_and_line(cluster, first);
     let event = Event {
         cluster: None,

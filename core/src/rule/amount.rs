@@ -80,6 +80,10 @@ impl Visitor<'_> for AmountVisitor {
         out.write_str("a number, a span such as \"30s\", or a multiple such as \"2 * replica.lag.time.max.ms\"")
     }
 
+    fn visit_u64<E: de::Error>(self, number: u64) -> Result<Amount, E> {
+        self.visit_i64(number.try_into().map_err(E::custom)?)
+    }
+
     fn visit_i64<E: de::Error>(self, number: i64) -> Result<Amount, E> {
         Ok(Amount::Fixed(bounded(number as f64)))
     }

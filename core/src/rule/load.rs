@@ -51,8 +51,9 @@ pub struct RuleError {
 impl RuleSet {
     /// The built-in library, with `files` added. A definition in `files` replaces a built-in one of the same id.
     pub fn load(files: &[RuleFile]) -> Result<Self, RuleError> {
-        let mut all = Definitions::parse(&built_in())?;
-        all.overlay(Definitions::parse(files)?);
+        let built_in = as_files(ksleuth_rules::PARSED);
+        let mut all = Definitions::parse(&built_in, Content::parse_built_in)?;
+        all.overlay(Definitions::parse(files, Content::parse)?);
         let mut set = Self {
             rules: all.rules.into_values().collect(),
             events: all.events.into_values().collect(),
@@ -63,7 +64,7 @@ impl RuleSet {
             adaptations: all.adaptations,
             runbooks: all.runbooks,
             disabled: all.disabled,
-            fingerprint: fingerprint(built_in().iter().chain(files)),
+            fingerprint: fingerprint(built_in.iter().chain(files)),
         };
         // A test validates the built-in files: doing so here would compile every regex on every run.
         validate::files(&set, files)?;
@@ -109,8 +110,8 @@ fn fingerprint<'a>(files: impl Iterator<Item = &'a RuleFile<'a>>) -> u64 {
     hash.digest()
 }
 
-fn built_in() -> Vec<RuleFile<'static>> {
-    ksleuth_rules::FILES.iter().map(|(path, text)| RuleFile::new(path, text)).collect()
+fn as_files(all: &[(&'static str, &'static str)]) -> Vec<RuleFile<'static>> {
+    all.iter().map(|(path, text)| RuleFile::new(path, text)).collect()
 }
 
 /// A file without a top-level `id`.
@@ -133,6 +134,7 @@ struct Shared {
     disable: Vec<String>,
 }
 
+#[derive(Deserialize)]
 enum Content {
     Runbook,
     Rule(Box<Rule>),
@@ -140,6 +142,13 @@ enum Content {
 }
 
 impl Content {
+    fn parse_built_in(file: &RuleFile) -> Result<Self, RuleError> {
+        if file.is_runbook() {
+            return Ok(Self::Runbook);
+        }
+        serde_json::from_str(file.text).map_err(|error| file.error_at(0, error.to_string()))
+    }
+
     fn parse(file: &RuleFile) -> Result<Self, RuleError> {
         if file.is_runbook() {
             return Ok(Self::Runbook);
@@ -173,9 +182,9 @@ struct Definitions {
 }
 
 impl Definitions {
-    fn parse(files: &[RuleFile]) -> Result<Self, RuleError> {
+    fn parse(files: &[RuleFile], parse: fn(&RuleFile) -> Result<Content, RuleError>) -> Result<Self, RuleError> {
         // This is most of what a small run takes.
-        let contents: Vec<_> = files.par_iter().map(Content::parse).collect();
+        let contents: Vec<_> = files.par_iter().map(parse).collect();
         let mut definitions = Self::default();
         files.iter().zip(contents).try_for_each(|(file, content)| definitions.add(file, content?))?;
         Ok(definitions)
@@ -253,7 +262,18 @@ mod tests {
 
     #[test]
     fn the_built_in_files_are_valid() {
-        validate::files(&RuleSet::load(&[]).unwrap(), &built_in()).unwrap();
+        validate::files(&RuleSet::load(&[]).unwrap(), &as_files(ksleuth_rules::FILES)).unwrap();
+    }
+
+    #[test]
+    fn the_built_in_files_mean_what_a_users_copies_of_them_do() {
+        let [built_in, copies] = [
+            (ksleuth_rules::PARSED, Content::parse_built_in as fn(&RuleFile) -> _),
+            (ksleuth_rules::FILES, Content::parse),
+        ]
+        .map(|(files, parse)| Definitions::parse(&as_files(files), parse).unwrap())
+        .map(|all| format!("{:?}", (all.rules, all.events, all.contexts, all.checks, all.platforms, all.adaptations)));
+        assert!(built_in == copies);
     }
 
     #[test]
@@ -270,7 +290,7 @@ mod tests {
     fn the_built_in_strings_are_long_enough_for_the_fast_search() {
         let set = RuleSet::load(&[]).unwrap();
         let strings = set.kinds().flat_map(|kind| set.wordings(kind)).flat_map(|wording| wording.contains.iter());
-        let short: Vec<_> = strings.filter(|string| string.len() < Prefilter::FAST_LENGTH).collect();
+        let short: Vec<_> = strings.filter(|string| string.len() < <Prefilter>::FAST_LENGTH).collect();
         assert!(short.is_empty(), "{short:?}");
     }
 }

@@ -1,6 +1,7 @@
 //! Loads and validates rule files. Knows the format, and no particular rule.
 
 mod amount;
+mod backtrack;
 mod load;
 mod pattern;
 mod place;

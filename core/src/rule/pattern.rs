@@ -1,22 +1,26 @@
 //! A regex that is compiled when it is first needed: most are never needed in a run.
 
+use std::ops::Range;
 use std::sync::OnceLock;
 
 use regex::bytes::{Regex, RegexBuilder};
 use serde::Deserialize;
+
+use super::backtrack::Program;
 
 #[derive(Debug, Deserialize)]
 #[serde(from = "String")]
 pub(crate) struct Pattern {
     source: String,
     compiled: OnceLock<Result<Regex, regex::Error>>,
+    program: OnceLock<Option<Program>>,
     /// There is none if the regex cannot tell digits apart.
     widened: OnceLock<Option<Result<Regex, regex::Error>>>,
 }
 
 impl From<String> for Pattern {
     fn from(source: String) -> Self {
-        Self { source, compiled: OnceLock::new(), widened: OnceLock::new() }
+        Self { source, compiled: OnceLock::new(), program: OnceLock::new(), widened: OnceLock::new() }
     }
 }
 
@@ -32,6 +36,23 @@ impl Pattern {
 
     pub(crate) fn is_match(&self, text: &[u8]) -> bool {
         self.regex().is_ok_and(|regex| regex.is_match(text))
+    }
+
+    /// Passes on the named groups that take part in the first match, and says whether there is one.
+    pub(crate) fn captures<'p>(&'p self, text: &[u8], mut found: impl FnMut(&'p str, Range<usize>)) -> bool {
+        if let Some(program) = self.program.get_or_init(|| Program::compile(&self.source))
+            && let Ok(matches) = program.search(text, &mut found)
+        {
+            return matches;
+        }
+        let Ok(regex) = self.regex() else { return false };
+        let Some(groups) = regex.captures(text) else { return false };
+        for (name, group) in regex.capture_names().zip(groups.iter()) {
+            if let (Some(name), Some(group)) = (name, group) {
+                found(name, group.range());
+            }
+        }
+        true
     }
 
     /// The first byte of `text` from which on other digits could change how it matches. There is none if it matches all

@@ -2,18 +2,31 @@
 //!
 //! Any occurrence of a string of 11 bytes or more covers a whole 8-byte word at an offset divisible by 4. So it
 //! is enough to hash the words at those offsets and look each up in a small table, which is about three times as
-//! fast as running an automaton over every byte. Shorter strings, if there are any, get the automaton.
+//! fast as running an automaton over every byte. Shorter strings, if there are any, get the automaton. The same works
+//! with shorter words at more offsets, for shorter strings.
 
 use std::cmp::Reverse;
+use std::ops::Range;
 
 use aho_corasick::AhoCorasick;
 use foldhash::HashMap;
 
-const WORD: usize = 8;
-const STRIDE: usize = 4;
-/// With some thousand words in it, a table of this many bits sends one word in a hundred on to a closer look.
-const TABLE_BITS: u32 = 19;
-const TABLE_WORDS: usize = (1 << TABLE_BITS) / 32;
+/// With ten thousand words in it, a table of this size sends one other word in a thousand on to a closer look.
+const ENTRIES: usize = 1 << 15;
+/// A word clears the bits of one of these masks in one entry. Looking a mask up is quicker than shifting bits there.
+const MASKS: [u32; 256] = {
+    let (mut masks, mut position) = ([0; 256], 0);
+    while position < masks.len() {
+        let hash = (position as u64 + 1).wrapping_mul(MULTIPLIER);
+        masks[position] = 1 << (hash >> 59) | 1 << (hash >> 50 & 31) | 1 << (hash >> 41 & 31);
+        position += 1;
+    }
+    masks
+};
+const COUNTER_BITS: u32 = 18;
+const MULTIPLIER: u64 = 0x9E37_79B9_7F4A_7C15;
+/// The words that start in this many bytes have one bounds check.
+const BLOCK: usize = 32;
 
 /// Where the string numbered `literal` starts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -23,70 +36,76 @@ pub(crate) struct Hit {
 }
 
 struct Holder {
+    word: u64,
     hit: Hit,
     /// The literal's first and last word, which rule out most texts without a call to compare them.
     ends: [u64; 2],
     length: usize,
 }
 
-pub(crate) struct Prefilter {
+/// It hashes a word of `WORD` bytes, which are at most eight, at every `STRIDE` bytes.
+pub(crate) struct Prefilter<const WORD: usize = 8, const STRIDE: usize = 4> {
     literals: Vec<Box<[u8]>>,
-    may_hold: Box<[u32; TABLE_WORDS]>,
-    /// For each word, the literals that hold it and where in them it is.
-    holders: HashMap<u64, Vec<Holder>>,
+    table: Box<[u32; ENTRIES]>,
+    /// These are the literals that hold each word, and where in them it is. They are sorted by the word.
+    holders: Vec<Holder>,
+    by_word: HashMap<u64, Range<u32>>,
     short: Option<(AhoCorasick, Vec<usize>)>,
 }
 
-impl Prefilter {
+impl<const WORD: usize, const STRIDE: usize> Prefilter<WORD, STRIDE> {
     pub(crate) const FAST_LENGTH: usize = WORD + STRIDE - 1;
 
-    pub(crate) fn new(literals: &[&str]) -> Self {
-        let mut filter = Self {
-            literals: literals.iter().map(|literal| literal.as_bytes().into()).collect(),
-            may_hold: Box::new([0; TABLE_WORDS]),
-            holders: HashMap::default(),
-            short: None,
-        };
+    /// The `typical` texts show which words are common in logs.
+    pub(crate) fn new<'a>(literals: &[&'a str], typical: impl Iterator<Item = &'a str>) -> Self {
         let (long, short): (Vec<_>, Vec<_>) =
             (0..literals.len()).partition(|&n| literals[n].len() >= Self::FAST_LENGTH);
-        let mut popularity = vec![0u8; 1 << 16];
-        for window in long.iter().flat_map(|&literal| literals[literal].as_bytes().windows(WORD)) {
-            let count = &mut popularity[slot(word_at(window, 0)) & 0xffff];
-            *count = count.saturating_add(1);
-        }
-        for literal in long {
-            let text = literals[literal].as_bytes();
-            for (at, word) in rarest_words(text, |word| popularity[slot(word) & 0xffff]) {
-                filter.may_hold[slot(word) / 32] |= 1 << (slot(word) % 32);
-                let holder = Holder { hit: Hit { at, literal }, ends: ends(text), length: text.len() };
-                filter.holders.entry(word).or_default().push(holder);
+        let mut popularity = vec![0u8; 1 << COUNTER_BITS];
+        for text in long.iter().map(|&literal| literals[literal]).chain(typical) {
+            for window in text.as_bytes().windows(WORD) {
+                let count = &mut popularity[counter(Self::word_at(window, 0))];
+                *count = count.saturating_add(1);
             }
         }
-        if !short.is_empty() {
-            filter.short = AhoCorasick::new(short.iter().map(|&n| literals[n])).ok().map(|finder| (finder, short));
+        let (mut table, mut holders) = (Box::new([u32::MAX; ENTRIES]), Vec::with_capacity(STRIDE * long.len()));
+        for literal in long {
+            let text = literals[literal].as_bytes();
+            for (at, word) in Self::rarest_words(text, |word| popularity[counter(word)]) {
+                let (entry, mask) = slot(word);
+                table[entry] &= !mask;
+                holders.push(Holder { word, hit: Hit { at, literal }, ends: Self::ends(text), length: text.len() });
+            }
         }
-        filter
+        holders.sort_unstable_by_key(|holder| holder.word);
+        let mut by_word = HashMap::with_capacity_and_hasher(holders.len(), Default::default());
+        for (position, holder) in (0..).zip(&holders) {
+            by_word.entry(holder.word).or_insert(position..position).end += 1;
+        }
+        let finder = if short.is_empty() { None } else { AhoCorasick::new(short.iter().map(|&n| literals[n])).ok() };
+        let literals = literals.iter().map(|literal| literal.as_bytes().into()).collect();
+        Self { literals, table, holders, by_word, short: finder.map(|finder| (finder, short)) }
     }
 
     /// All hits, sorted.
     pub(crate) fn find(&self, text: &[u8]) -> Vec<Hit> {
-        const BLOCK: usize = 8 * STRIDE;
         let mut hits = Vec::new();
         let mut at = 0;
-        // A block has one bounds check for its eight words.
-        while let Some(block) = text[at..].first_chunk::<{ BLOCK + WORD - STRIDE }>() {
-            for n in 0..BLOCK / STRIDE {
-                let slot = slot(word_at(block, n * STRIDE));
-                if self.may_hold[slot / 32] & (1 << (slot % 32)) != 0 {
-                    self.verify(text, at + n * STRIDE, &mut hits);
+        while let Some(block) = text[at..].first_chunk::<{ BLOCK + 8 }>() {
+            for offset in (0..BLOCK / STRIDE).map(|position| position * STRIDE) {
+                if self.may_hold(Self::word_at(block, offset)) {
+                    self.verify(text, at + offset, &mut hits);
                 }
             }
             at += BLOCK;
         }
         for at in (at..text.len().saturating_sub(WORD - 1)).step_by(STRIDE) {
-            self.verify(text, at, &mut hits);
+            if self.may_hold(Self::word_at(text, at)) {
+                self.verify(text, at, &mut hits);
+            }
         }
-        if let Some((finder, literals)) = &self.short {
+        if let Some((finder, literals)) = &self.short
+            && finder.is_match(text)
+        {
             let found = finder.find_overlapping_iter(text);
             hits.extend(found.map(|hit| Hit { at: hit.start(), literal: literals[hit.pattern()] }));
         }
@@ -94,42 +113,60 @@ impl Prefilter {
         hits
     }
 
+    #[inline(always)]
+    fn may_hold(&self, word: u64) -> bool {
+        let (entry, mask) = slot(word);
+        self.table[entry] & mask == 0
+    }
+
     #[inline(never)]
     fn verify(&self, text: &[u8], at: usize, hits: &mut Vec<Hit>) {
-        for &Holder { hit, ends: wanted, length } in self.holders.get(&word_at(text, at)).into_iter().flatten() {
+        let Some(own) = self.by_word.get(&Self::word_at(text, at)) else { return };
+        for &Holder { hit, ends, length, .. } in &self.holders[own.start as usize..own.end as usize] {
             if let Some(start) = at.checked_sub(hit.at)
                 && let Some(candidate) = text.get(start..start + length)
-                && ends(candidate) == wanted
-                && *candidate == *self.literals[hit.literal]
+                && Self::ends(candidate) == ends
+                && (length <= 2 * WORD || *candidate == *self.literals[hit.literal])
             {
                 hits.push(Hit { at: start, literal: hit.literal });
             }
         }
     }
+
+    /// One word for each alignment that the literal can have in a text. A word that few other texts have, and then
+    /// one made of rare bytes, is in the fewest other lines.
+    fn rarest_words(literal: &[u8], popularity: impl Fn(u64) -> u8) -> impl Iterator<Item = (usize, u64)> {
+        let rarity = move |&at: &usize| {
+            let unusual = literal[at..at + WORD].iter().filter(|byte| !byte.is_ascii_lowercase()).count();
+            (Reverse(popularity(Self::word_at(literal, at))), unusual)
+        };
+        (0..STRIDE)
+            .filter_map(move |alignment| (alignment..=literal.len() - WORD).step_by(STRIDE).max_by_key(&rarity))
+            .map(|at| (at, Self::word_at(literal, at)))
+    }
+
+    #[inline(always)]
+    fn ends(text: &[u8]) -> [u64; 2] {
+        [Self::word_at(text, 0), Self::word_at(text, text.len() - WORD)]
+    }
+
+    #[inline(always)]
+    fn word_at(text: &[u8], at: usize) -> u64 {
+        let mut word = [0; 8];
+        word[..WORD].copy_from_slice(&text[at..at + WORD]);
+        u64::from_le_bytes(word)
+    }
 }
 
-/// One word for each alignment that the literal can have in a text. A word that few other literals share, and then one
-/// made of rare bytes, is in the fewest other lines.
-fn rarest_words(literal: &[u8], popularity: impl Fn(u64) -> u8) -> impl Iterator<Item = (usize, u64)> {
-    let rarity = move |&at: &usize| {
-        let unusual = literal[at..at + WORD].iter().filter(|byte| !byte.is_ascii_lowercase()).count();
-        (Reverse(popularity(word_at(literal, at))), unusual)
-    };
-    (0..STRIDE)
-        .filter_map(move |alignment| (alignment..=literal.len() - WORD).step_by(STRIDE).max_by_key(&rarity))
-        .map(|at| (at, word_at(literal, at)))
+fn counter(word: u64) -> usize {
+    (word.wrapping_mul(MULTIPLIER) >> (u64::BITS - COUNTER_BITS)) as usize
 }
 
-fn ends(text: &[u8]) -> [u64; 2] {
-    [word_at(text, 0), word_at(text, text.len() - WORD)]
-}
-
-fn word_at(text: &[u8], at: usize) -> u64 {
-    text[at..].first_chunk().map_or(0, |word| u64::from_le_bytes(*word))
-}
-
-fn slot(word: u64) -> usize {
-    (word.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> (u64::BITS - TABLE_BITS)) as usize
+/// A word's entry in the table, and its mask.
+#[inline(always)]
+fn slot(word: u64) -> (usize, u32) {
+    let hash = word.wrapping_mul(MULTIPLIER);
+    ((hash >> (u64::BITS - ENTRIES.ilog2())) as usize, MASKS[usize::from((hash >> 40) as u8)])
 }
 
 #[cfg(test)]
@@ -140,14 +177,15 @@ mod tests {
 
     proptest! {
         #[test]
-        fn finds_what_a_plain_search_finds(literals in prop::collection::vec("[ab]{1,16}", 1..6), filler in prop::collection::vec("[ab]{0,40}", 6)) {
+        fn finds_what_a_plain_search_finds(literals in prop::collection::vec("[ab]{1,16}", 1..6), filler in prop::collection::vec("[ab]{0,90}", 6)) {
             let text: String = filler.iter().zip(&literals).flat_map(|(filler, literal)| [filler.as_str(), literal]).collect();
             let literals: Vec<&str> = literals.iter().map(String::as_str).collect();
             let expected: Vec<Hit> = (0..text.len())
                 .flat_map(|at| (0..literals.len()).map(move |literal| Hit { at, literal }))
                 .filter(|hit| text[hit.at..].starts_with(literals[hit.literal]))
                 .collect();
-            prop_assert_eq!(Prefilter::new(&literals).find(text.as_bytes()), expected);
+            prop_assert_eq!(&Prefilter::<4, 2>::new(&literals, [&*text].into_iter()).find(text.as_bytes()), &expected);
+            prop_assert_eq!(<Prefilter>::new(&literals, [&*text].into_iter()).find(text.as_bytes()), expected);
         }
     }
 }

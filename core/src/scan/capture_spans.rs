@@ -6,6 +6,7 @@ use std::ops::Range;
 use crate::captures::CapturesBuilder;
 use crate::exception::{self, Trace};
 use crate::rule::Wording;
+use crate::words::text_of;
 
 /// A capture of this many bytes is a message, which a pattern ends in mid-word only because it limits its length.
 const SHORTEST_MESSAGE: usize = 60;
@@ -31,14 +32,10 @@ impl<'r> CaptureSpans<'r> {
                 return false;
             }
         }
-        if let Some(pattern) = &wording.pattern {
-            let Ok(regex) = pattern.regex() else { return false };
-            let Some(groups) = regex.captures(text) else { return false };
-            for (name, group) in regex.capture_names().zip(groups.iter()) {
-                if let (Some(name), Some(group)) = (name, group) {
-                    self.0.push((name, Value::At(group.range())));
-                }
-            }
+        if let Some(pattern) = &wording.pattern
+            && !pattern.captures(text, |name, span| self.0.push((name, Value::At(span))))
+        {
+            return false;
         }
         self.0.extend(wording.set.iter().map(|(name, value)| (name.as_str(), Value::Fixed(value))));
         true
@@ -67,10 +64,10 @@ impl<'r> CaptureSpans<'r> {
 fn read(text: &[u8], range: Range<usize>) -> Cow<'_, str> {
     let value = text.get(range.clone()).unwrap_or_default();
     let is_in_a_word = range.len() >= SHORTEST_MESSAGE
-        && value.contains(&b' ')
-        && text.get(range.end - 1..=range.end).is_some_and(|pair| pair.iter().all(u8::is_ascii_alphanumeric));
+        && text.get(range.end - 1..=range.end).is_some_and(|pair| pair.iter().all(u8::is_ascii_alphanumeric))
+        && value.contains(&b' ');
     if !is_in_a_word {
-        return String::from_utf8_lossy(value);
+        return text_of(value);
     }
     let end = range.end + text[range.end..].iter().take_while(|byte| !byte.is_ascii_whitespace()).count();
     let words = String::from_utf8_lossy(&text[range.start..end]);

@@ -5,13 +5,13 @@ use std::borrow::Cow;
 use foldhash::HashMap;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use super::activity::Run;
+use super::activity::Activity;
 use super::fallback::{self, Fallback};
 use super::lists::{ListLengths, Lists, RawSignal, SampleLine};
 use super::matcher::Matcher;
 use super::memo::Memo;
 use super::message::Draft;
-use super::quote::{KeyedQuote, QuoteId, QuoteTexts, SettingLine};
+use super::quote::{KeyedQuote, Quote, QuoteId, QuoteTexts, SettingLine};
 use super::summary::{ChunkSummary, FileId, StampBounds, Tables, TablesId};
 use crate::exception;
 use crate::input::{Chunk, QUOTED};
@@ -19,6 +19,7 @@ use crate::record::{Level, Record};
 use crate::rule::{Hit, Kind};
 use crate::sample;
 use crate::time::Stamp;
+use crate::words::text_of;
 
 /// The state that one thread keeps from chunk to chunk.
 pub(super) struct Scanner<'r> {
@@ -28,14 +29,17 @@ pub(super) struct Scanner<'r> {
     quote_texts: QuoteTexts,
     /// These are empty between two chunks, and keep their room.
     lists: Lists,
+    quotes: HashMap<u64, QuoteId>,
 }
 
 impl<'r> Scanner<'r> {
     pub(super) fn new(matcher: &'r Matcher<'r>, tables: TablesId) -> Self {
-        Self { matcher, tables, memo: Memo::new(matcher), quote_texts: QuoteTexts::default(), lists: Lists::default() }
+        let (quote_texts, lists, quotes) = Default::default();
+        Self { matcher, tables, memo: Memo::new(matcher), quote_texts, lists, quotes }
     }
 
-    pub(super) fn into_tables(self) -> Tables {
+    pub(super) fn into_tables(mut self) -> Tables {
+        self.quote_texts.settle();
         Tables { messages: self.memo.table.messages, quote_texts: self.quote_texts }
     }
 
@@ -49,7 +53,8 @@ impl<'r> Scanner<'r> {
             summary: empty_summary(chunk, file, self.tables),
             lists: &mut self.lists,
             quote_texts: &mut self.quote_texts,
-            quotes: HashMap::default(),
+            quotes: &mut self.quotes,
+            last_quote: None,
         };
         let hits = self.matcher.prefilter.find(&chunk.text);
         let mut hits = hits.as_slice();
@@ -87,6 +92,7 @@ impl<'r> Scanner<'r> {
         summary.file_lines.shrink_to_fit();
         summary.lengths = self.lists.lengths();
         lists.append(&mut self.lists);
+        self.quotes.clear();
         summary
     }
 }
@@ -125,7 +131,9 @@ struct Collector<'a> {
     lists: &'a mut Lists,
     quote_texts: &'a mut QuoteTexts,
     /// Finds the chunk's quotes by their keys.
-    quotes: HashMap<u64, QuoteId>,
+    quotes: &'a mut HashMap<u64, QuoteId>,
+    /// This is the last line that was quoted without a trace. Other kinds that match it can share its quote.
+    last_quote: Option<(u64, Quote)>,
 }
 
 impl Collector<'_> {
@@ -137,7 +145,7 @@ impl Collector<'_> {
         if let Some(stamp) = stamp {
             self.stamp = stamp;
             self.summary.stamps.include(stamp);
-            Run::extend(&mut self.lists.runs, stamp, record.line);
+            Activity::extend(&mut self.lists.runs, stamp, record.line);
         }
         let Some(level) = level else { return self.add_samples(record, stamp.unwrap_or_default()) };
         self.summary.levels[level as usize] += 1;
@@ -180,25 +188,42 @@ impl Collector<'_> {
     }
 
     fn add_signal(&mut self, record: &Record, strays: &[Record], draft: &Draft) {
-        let (number, text) = record.line_at(draft.offset);
-        let (line, file_line) = self.line_numbers(number);
+        let (line, file_line) = self.line_numbers(record.line_at(draft.offset).0);
         if record.is_uncaught_at(draft.offset) {
             self.summary.unstamped_lines.push(line);
         }
         let key = self.quote_key(draft);
-        let quote = *self.quotes.entry(key).or_insert_with(|| {
-            let text = self.chunk.as_in_file(number, text);
-            let quote = if draft.kind == Kind::PROPERTIES || self.matcher.is_dump(draft.kind) {
-                let settings = setting_lines(self.matcher, self.chunk, record, file_line);
-                self.quote_texts.quote_with_settings(file_line, &quotable(&text), &settings)
-            } else {
-                self.quote_texts.quote_with_trace(file_line, &quotable(&text), &trace(record, strays, draft))
-            };
-            self.lists.quotes.push(KeyedQuote { key, quote });
-            QuoteId::new(self.lists.quotes.len() - 1)
-        });
+        let quote = match self.quotes.get(&key) {
+            Some(&known) => known,
+            None => {
+                let (id, quote) = (QuoteId::new(self.lists.quotes.len()), self.quote(record, strays, draft, file_line));
+                self.lists.quotes.push(KeyedQuote { key, quote });
+                self.quotes.insert(key, id);
+                id
+            }
+        };
         let (time, text_hash, content) = (self.stamp.into(), draft.text_hash, draft.message);
         self.lists.signals.push(RawSignal { time, line, text_hash, content, quote });
+    }
+
+    fn quote(&mut self, record: &Record, strays: &[Record], draft: &Draft, file_line: u32) -> Quote {
+        let (number, text) = record.line_at(draft.offset);
+        if draft.kind == Kind::PROPERTIES || self.matcher.is_dump(draft.kind) {
+            let settings = setting_lines(self.matcher, self.chunk, record, file_line);
+            return self.quote_texts.quote_with_settings(
+                file_line,
+                &quotable(&self.chunk.as_in_file(number, text)),
+                &settings,
+            );
+        }
+        let trace = trace(record, strays, draft);
+        if let Some((_, same)) = self.last_quote.filter(|&(quoted, _)| quoted == number && trace.is_empty()) {
+            return same;
+        }
+        let quote =
+            self.quote_texts.quote_with_trace(file_line, &quotable(&self.chunk.as_in_file(number, text)), &trace);
+        self.last_quote = if trace.is_empty() { Some((number, quote)) } else { None };
+        quote
     }
 
     /// Lines with one key share a quote. The time is cut into slots as long as the quiet that must come before a new
@@ -250,7 +275,5 @@ fn trace(record: &Record, strays: &[Record], draft: &Draft) -> String {
 /// The start of a line as text, without the NUL bytes that a crash can leave before it.
 fn quotable(line: &[u8]) -> Cow<'_, str> {
     let line = &line[line.iter().take_while(|&&byte| byte == 0).count()..];
-    let line = line[..line.len().min(QUOTED)].trim_ascii_end();
-    // The strict check is several times faster than the lossy conversion, and nearly every line passes it.
-    str::from_utf8(line).map_or_else(|_| String::from_utf8_lossy(line), Cow::Borrowed)
+    text_of(line[..line.len().min(QUOTED)].trim_ascii_end())
 }

@@ -25,7 +25,7 @@ pub(crate) fn scan(matcher: &Matcher, inputs: Vec<Input>, options: &Options) -> 
 
 /// The inputs are the rest of their files from this line on.
 pub(crate) fn scan_from_line(matcher: &Matcher, inputs: Vec<Input>, first_line: u64, options: &Options) -> Digest {
-    let shared = Shared::new(matcher, first_line - 1);
+    let shared = Shared::new(matcher, inputs.len(), first_line - 1);
     // Without the scope, a lone input would be read on the caller's thread, which is one more than there are cores.
     rayon::scope(|_| inputs.into_par_iter().with_max_len(1).for_each(|input| shared.read(input, options)));
     shared.into_digest()
@@ -40,6 +40,7 @@ struct Shared<'r> {
     digest: Mutex<Digest>,
     /// These came as inputs.
     imported: Mutex<Digest>,
+    unread_inputs: AtomicUsize,
     queued_chunks: AtomicUsize,
     opened_files: AtomicUsize,
 }
@@ -51,7 +52,7 @@ struct Worker<'r> {
 }
 
 impl<'r> Shared<'r> {
-    fn new(matcher: &'r Matcher<'r>, lines_before: u64) -> Self {
+    fn new(matcher: &'r Matcher<'r>, inputs: usize, lines_before: u64) -> Self {
         let mut workers = IndexVec::new();
         for _ in 0..rayon::current_num_threads() {
             let scanner = Scanner::new(matcher, workers.next_idx());
@@ -63,12 +64,14 @@ impl<'r> Shared<'r> {
             workers,
             digest: Mutex::default(),
             imported: Mutex::default(),
+            unread_inputs: inputs.into(),
             queued_chunks: 0.into(),
             opened_files: 0.into(),
         }
     }
 
     fn read(&self, input: Input, options: &Options) {
+        self.unread_inputs.fetch_sub(1, Ordering::Relaxed);
         rayon::in_place_scope(|scope| {
             input::read(input, options, &mut Dispatcher { shared: self, scope, file: FileId::new(0) });
         });
@@ -117,7 +120,10 @@ impl Sink for Dispatcher<'_, '_, '_> {
     fn chunk(&mut self, mut chunk: Chunk) {
         let (shared, file) = (self.shared, self.file);
         chunk.move_down(shared.lines_before);
-        if shared.queued_chunks.load(Ordering::Relaxed) >= CHUNKS_AHEAD * (rayon::current_num_threads() - 1) {
+        // A chunk that waits for a busy thread drops out of the cache.
+        if shared.unread_inputs.load(Ordering::Relaxed) > 0
+            || shared.queued_chunks.load(Ordering::Relaxed) >= CHUNKS_AHEAD * (rayon::current_num_threads() - 1)
+        {
             return shared.scan(&chunk, file);
         }
         shared.queued_chunks.fetch_add(1, Ordering::Relaxed);

@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use super::activity::Run;
+use super::activity::Activity;
 use super::message::MessageId;
 use super::quote::{KeyedQuote, QuoteId};
 use crate::sample::Sample;
@@ -18,7 +18,7 @@ use crate::time::PackedStamp;
 pub(crate) struct Lists {
     /// Their ids refer to the chunk's tables and to the chunk's own quotes.
     pub signals: Vec<RawSignal<PackedStamp, MessageId>>,
-    pub runs: Vec<Run>,
+    pub runs: Vec<Activity>,
     pub quotes: Vec<KeyedQuote>,
     pub samples: Vec<SampleLine>,
 }
@@ -75,7 +75,40 @@ pub(crate) struct ListRanges {
     pub samples: Range<usize>,
 }
 
+/// One chunk's items.
+#[derive(Clone, Copy)]
+pub(crate) struct ChunkItems<'a> {
+    pub signals: &'a [RawSignal<PackedStamp, MessageId>],
+    pub runs: &'a [Activity],
+    pub quotes: &'a [KeyedQuote],
+    pub samples: &'a [SampleLine],
+}
+
 impl Lists {
+    pub(crate) fn of(&self, ranges: &ListRanges) -> ChunkItems<'_> {
+        ChunkItems {
+            signals: &self.signals[ranges.signals.clone()],
+            runs: &self.runs[ranges.runs.clone()],
+            quotes: &self.quotes[ranges.quotes.clone()],
+            samples: &self.samples[ranges.samples.clone()],
+        }
+    }
+
+    /// Drops the items of this chunk and of all later ones.
+    pub(crate) fn free_from(&mut self, ranges: &ListRanges) {
+        fn free<T>(list: &mut Vec<T>, from: usize) {
+            list.truncate(from);
+            // An allocator may copy what is left, so this is not done for each chunk.
+            if list.len() < list.capacity() / 8 * 7 {
+                list.shrink_to_fit();
+            }
+        }
+        free(&mut self.signals, ranges.signals.start);
+        free(&mut self.runs, ranges.runs.start);
+        free(&mut self.quotes, ranges.quotes.start);
+        free(&mut self.samples, ranges.samples.start);
+    }
+
     pub(super) fn lengths(&self) -> ListLengths {
         let Self { signals, runs, quotes, samples } = self;
         ListLengths { signals: signals.len(), runs: runs.len(), quotes: quotes.len(), samples: samples.len() }

@@ -2,7 +2,6 @@
 
 use std::ops::Range;
 
-use aho_corasick::{AhoCorasick, AhoCorasickKind};
 use foldhash::{HashMap, HashSet};
 use indexmap::IndexMap;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
@@ -77,6 +76,9 @@ impl Matches<'_> {
         if wording.exception.is_some() {
             self.first_telling_byte = Some(0);
         }
+        if self.first_telling_byte == Some(0) {
+            return;
+        }
         let regexes = wording.pattern.iter().chain(&wording.unless);
         let bytes = regexes.filter_map(|regex| regex.first_telling_byte(text));
         self.first_telling_byte = bytes.chain(self.first_telling_byte).min();
@@ -114,14 +116,18 @@ impl<'r> Matcher<'r> {
                 *gap = SECOND.min(*gap);
             }
         }
-        let (prefilter, contexts) = (Prefilter::new(&strings), ContextFinder::new(&rules.contexts));
+        let (prefilter, contexts) = rayon::join(
+            || Prefilter::new(&strings, examples(rules).step_by(2)),
+            || ContextFinder::new(&rules.contexts, examples(rules).step_by(4)),
+        );
         Self { rules, prefilter, wordings, contexts, subjects, reviewed, shortest_gaps }
     }
 
-    /// The contexts are tried only on a record that matches, unless the caller `wants_context` anyway.
-    pub(super) fn apply(&self, record: &Record, hits: &[Hit], wants_context: bool) -> Matches<'r> {
+    /// The contexts are tried only on a record that matches, unless the caller `wants_context` anyway. Finding
+    /// out which digits matter takes a further search, so unless the result is `to_be_kept`, all are taken to.
+    pub(super) fn apply(&self, record: &Record, hits: &[Hit], wants_context: bool, to_be_kept: bool) -> Matches<'r> {
         let mut matches = Matches::default();
-        if self.contexts.tell_digits_apart {
+        if self.contexts.tell_digits_apart || !to_be_kept {
             matches.first_telling_byte = Some(0);
         }
         for (kind, index, hit_at) in self.candidates(hits) {
@@ -193,6 +199,11 @@ impl<'r> Matcher<'r> {
     }
 }
 
+/// The first example of each wording is a fair sample of what logs say.
+fn examples(rules: &RuleSet) -> impl Iterator<Item = &str> {
+    rules.kinds().flat_map(|kind| rules.wordings(kind)).filter_map(|wording| Some(wording.examples.first()?.text()))
+}
+
 fn name_and_value(line: &[u8]) -> Option<(&str, &[u8])> {
     let equals = memchr::memchr(b'=', line)?;
     Some((str::from_utf8(line[..equals].trim_ascii()).ok()?, line[equals + 1..].trim_ascii()))
@@ -200,32 +211,35 @@ fn name_and_value(line: &[u8]) -> Option<(&str, &[u8])> {
 
 /// Finds the contexts whose strings a line holds.
 struct ContextFinder {
-    automaton: Option<AhoCorasick>,
-    /// For each of the automaton's strings, this is the position of its context.
+    /// Contexts have short strings.
+    strings: Prefilter<4, 2>,
+    /// For each of those, this is the position of its context.
     owners: Vec<usize>,
     tell_digits_apart: bool,
 }
 
 impl ContextFinder {
-    fn new(contexts: &[Wording]) -> Self {
+    fn new<'a>(contexts: &'a [Wording], typical: impl Iterator<Item = &'a str>) -> Self {
         let (mut strings, mut owners) = (Vec::new(), Vec::new());
         for (position, context) in contexts.iter().enumerate() {
             strings.extend(context.contains.iter());
             owners.resize(strings.len(), position);
         }
         let tell_digits_apart = strings.iter().any(|string| shape::literal_tells_digits_apart(string.as_bytes()));
-        let automaton = AhoCorasick::builder().kind(Some(AhoCorasickKind::ContiguousNFA)).build(strings).ok();
-        Self { automaton, owners, tell_digits_apart }
+        Self {
+            strings: Prefilter::new(&Vec::from_iter(strings.into_iter().map(String::as_str)), typical),
+            owners,
+            tell_digits_apart,
+        }
     }
 
     /// Returns their positions, in order.
     fn find(&self, line: &[u8]) -> Vec<usize> {
-        let Some(automaton) = &self.automaton else { return Vec::new() };
         let is_huge = line.len() > 2 * CONTEXT_REACH;
         let ends = if is_huge { [&line[..CONTEXT_REACH], &line[line.len() - CONTEXT_REACH..]] } else { [line, &[]] };
         let mut contexts = Vec::new();
         for end in ends {
-            contexts.extend(automaton.find_overlapping_iter(end).map(|hit| self.owners[hit.pattern()]));
+            contexts.extend(self.strings.find(end).into_iter().map(|hit| self.owners[hit.literal]));
         }
         contexts.sort_unstable();
         contexts.dedup();

@@ -19,6 +19,7 @@ use crate::rule::{Hit, shape};
 /// Each cache starts afresh at its limit, which keeps it small and quick however varied the logs are.
 const MOST_TEXTS: usize = 1 << 16;
 const MOST_SHAPES: usize = 1 << 14;
+const SIGHTINGS: usize = 1 << 16;
 
 pub(super) struct Memo<'r> {
     matcher: &'r Matcher<'r>,
@@ -27,6 +28,9 @@ pub(super) struct Memo<'r> {
     by_text: HashMap<u64, Range<usize>>,
     drafts: Vec<Draft>,
     by_shape: HashMap<u64, Matches<'r>>,
+    /// Each has some bits of the key of a recent shape. Most shapes with an id in them never come again, so one is kept
+    /// only when it does.
+    sightings: Vec<u16>,
     /// This buffer saves an allocation for each record.
     shape: Vec<u8>,
 }
@@ -39,6 +43,7 @@ impl<'r> Memo<'r> {
             by_text: HashMap::default(),
             drafts: Vec::new(),
             by_shape: HashMap::default(),
+            sightings: vec![0; SIGHTINGS],
             shape: Vec::new(),
         }
     }
@@ -87,9 +92,11 @@ impl<'r> Memo<'r> {
             self.table.draft(record, matches, fallback, &mut self.drafts);
             return !matches.depend_on_digits_in(&stamp);
         }
-        let matches = self.matcher.apply(record, hits, fallback != Fallback::Nothing);
+        let mark = (key >> 48) as u16;
+        let has_come_again = std::mem::replace(&mut self.sightings[key as usize % SIGHTINGS], mark) == mark;
+        let matches = self.matcher.apply(record, hits, fallback != Fallback::Nothing, has_come_again);
         self.table.draft(record, &matches, fallback, &mut self.drafts);
-        let holds_for_any_stamp = !matches.depend_on_digits_in(&stamp);
+        let holds_for_any_stamp = has_come_again && !matches.depend_on_digits_in(&stamp);
         if matches.first_telling_byte.is_none() {
             if self.by_shape.len() >= MOST_SHAPES {
                 self.by_shape.clear();

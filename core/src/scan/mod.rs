@@ -21,10 +21,11 @@ mod quote;
 mod select;
 mod stable_hash;
 mod summary;
+mod text_store;
 mod transport;
 mod unexplained;
 
-pub(crate) use self::activity::Run;
+pub(crate) use self::activity::{Activity, Run};
 pub(crate) use self::capture_spans::CaptureSpans;
 pub use self::digest::Digest;
 pub(crate) use self::dispatch::{scan, scan_from_line};

@@ -5,11 +5,13 @@
 //! saves. Nothing outside this file sees the two parts.
 
 use foldhash::HashMap;
-use index_vec::IndexVec;
 use itertools::Itertools;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
+
+use super::text_store::{TextId, TextStore};
+use crate::words::text_of;
 
 /// A `u64` holds this many decimal digits, which is two more than Kafka's stamp has.
 const OWN_DIGITS: usize = 19;
@@ -23,16 +25,11 @@ index_vec::define_index_type! {
     DISABLE_MAX_INDEX_CHECK = true;
 }
 
-index_vec::define_index_type! {
-    struct SkeletonId = u32;
-    DISABLE_MAX_INDEX_CHECK = true;
-}
-
 /// A line of a file, whose text the [`QuoteTexts`] that made it can give back.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(crate) struct Quote {
     pub file_line: u32,
-    skeleton: SkeletonId,
+    skeleton: TextId,
     digits: u64,
 }
 
@@ -54,9 +51,9 @@ pub(super) struct SettingLine<'a> {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct QuoteTexts {
     /// Each is a line with zeros in place of its first digits. Its trace, if it has one, is on the further lines.
-    skeletons: IndexVec<SkeletonId, Box<str>>,
+    skeletons: TextStore,
     #[serde(skip)]
-    by_hash: HashMap<u64, SkeletonId>,
+    by_hash: HashMap<u64, TextId>,
     /// This buffer saves an allocation for each quote.
     #[serde(skip)]
     skeleton: Vec<u8>,
@@ -88,28 +85,33 @@ impl QuoteTexts {
         Quote { file_line, skeleton: self.store_skeleton(), digits }
     }
 
-    fn store_skeleton(&mut self) -> SkeletonId {
+    fn store_skeleton(&mut self) -> TextId {
         if self.by_hash.len() >= MOST_REMEMBERED {
             self.by_hash.clear();
         }
-        *(self.by_hash.entry(xxh3_64(&self.skeleton)))
-            .or_insert_with(|| self.skeletons.push(String::from_utf8_lossy(&self.skeleton).into()))
+        *(self.by_hash.entry(xxh3_64(&self.skeleton))).or_insert_with(|| self.skeletons.push(&text_of(&self.skeleton)))
     }
 
     /// Takes in one quote of another's.
     pub(super) fn copy(&mut self, other: &Self, quote: Quote) -> Quote {
-        other.skeletons[quote.skeleton].as_bytes().clone_into(&mut self.skeleton);
+        other.skeletons.get(quote.skeleton).as_bytes().clone_into(&mut self.skeleton);
         Quote { skeleton: self.store_skeleton(), ..quote }
     }
 
     /// Frees what only serves to add more quotes.
     pub(super) fn settle(&mut self) {
         self.by_hash = HashMap::default();
+        self.skeletons.shrink_to_fit();
+    }
+
+    pub(super) fn unpack(&mut self) {
+        self.skeletons.unpack_all();
     }
 
     /// Says of each quote that it has now whether `test`, to which the digits make no difference, holds for its text.
     pub(super) fn find(&self, test: fn(&str) -> bool) -> impl Fn(Quote) -> bool + use<> {
-        let found: Vec<bool> = self.skeletons.raw.par_iter().map(|skeleton| test(skeleton)).collect();
+        let found: Vec<bool> =
+            (0..self.skeletons.len()).into_par_iter().map(|id| test(&self.skeletons.get(id.into()))).collect();
         move |quote| found[quote.skeleton.index()]
     }
 
@@ -120,16 +122,16 @@ impl QuoteTexts {
 
     /// A report masks a line and its trace apart, so `change` gets them apart too.
     pub(super) fn rewrite(&mut self, quote: Quote, change: fn(String) -> String) -> Quote {
-        let (text, rest) = (change(self.text(quote)), change(self.parts(quote).1.to_owned()));
+        let (text, rest) = (change(self.text(quote)), change(self.parts(quote).1));
         self.quote_with_trace(quote.file_line, &text, &rest)
     }
 
     pub(super) fn size(&self) -> usize {
-        self.skeletons.iter().map(|skeleton| size_of_val(skeleton) + skeleton.len()).sum()
+        self.skeletons.size()
     }
 
     pub(crate) fn text(&self, quote: Quote) -> String {
-        let mut text = self.parts(quote).0.as_bytes().to_vec();
+        let mut text = self.parts(quote).0.into_bytes();
         let mut digits = quote.digits;
         for byte in own_digits(&mut text) {
             *byte = b'0' + (digits % 10) as u8;
@@ -138,22 +140,21 @@ impl QuoteTexts {
         String::from_utf8(text).unwrap_or_default()
     }
 
-    pub(crate) fn trace(&self, quote: Quote) -> &str {
-        let trace = self.parts(quote).1;
-        if trace.starts_with(SETTING_MARK) { "" } else { trace }
+    pub(crate) fn trace(&self, quote: Quote) -> String {
+        Some(self.parts(quote).1).filter(|trace| !trace.starts_with(SETTING_MARK)).unwrap_or_default()
     }
 
     /// The number and the text of the line on which the quoted record lists a setting.
-    pub(crate) fn setting_line(&self, quote: Quote, name: &str) -> Option<(u32, &str)> {
-        let start = format!("{SETTING_MARK}{name} ");
-        let line = self.parts(quote).1.lines().find_map(|line| line.strip_prefix(&start))?;
-        let (distance, text) = line.split_once(' ')?;
-        Some((quote.file_line.checked_add(distance.parse().ok()?)?, text))
+    pub(crate) fn setting_line(&self, quote: Quote, name: &str) -> Option<(u32, String)> {
+        let (start, lines) = (format!("{SETTING_MARK}{name} "), self.parts(quote).1);
+        let (distance, text) = lines.lines().find_map(|line| line.strip_prefix(&start))?.split_once(' ')?;
+        Some((quote.file_line.checked_add(distance.parse().ok()?)?, text.to_owned()))
     }
 
-    fn parts(&self, quote: Quote) -> (&str, &str) {
-        let skeleton = &*self.skeletons[quote.skeleton];
-        skeleton.split_once('\n').unwrap_or((skeleton, ""))
+    fn parts(&self, quote: Quote) -> (String, String) {
+        let skeleton = self.skeletons.get(quote.skeleton);
+        let (line, rest) = skeleton.split_once('\n').unwrap_or((&skeleton, ""));
+        (line.to_owned(), rest.to_owned())
     }
 
     pub(super) fn holds(&self, quote: Quote) -> bool {
@@ -163,7 +164,7 @@ impl QuoteTexts {
     /// Takes in another's texts, and returns what turns a quote of that one into a quote of this one.
     pub(crate) fn append(&mut self, other: Self) -> Relocation {
         let relocation = Relocation(self.skeletons.len());
-        self.skeletons.extend(other.skeletons);
+        self.skeletons.append(other.skeletons);
         relocation
     }
 }

@@ -4,7 +4,7 @@ use foldhash::HashMap;
 use index_vec::IndexVec;
 
 use super::digest::Digest;
-use super::lists::{ListRanges, Lists, RawSignal};
+use super::lists::{ChunkItems, Lists, RawSignal};
 use super::message::{Message, MessageId};
 use super::quote::{KeyedQuote, QuoteId};
 use super::summary::{ChunkSummary, StampBounds, Tables, TablesId};
@@ -34,22 +34,22 @@ impl<'a> Selection<'a> {
     /// Adds a chunk, with those of its signals that are wanted.
     pub(crate) fn add(
         &mut self,
-        (chunk, ranges): (&ChunkSummary, &ListRanges),
+        (chunk, items): (&ChunkSummary, ChunkItems),
         is_wanted: impl FnMut(&ScannedSignal, &Message<Box<str>>) -> bool,
     ) {
-        let mut own = self.signals((chunk, ranges), is_wanted);
-        own.runs.extend_from_slice(&self.from.lists.runs[ranges.runs.clone()]);
-        own.samples.extend_from_slice(&self.from.lists.samples[ranges.samples.clone()]);
+        let mut own = self.signals((chunk, items), is_wanted);
+        own.runs.extend_from_slice(items.runs);
+        own.samples.extend_from_slice(items.samples);
         self.push(chunk.clone(), own);
     }
 
     /// Adds some of a chunk's signals and nothing else of it, so that it seems to cover no time.
     pub(crate) fn add_only_signals(
         &mut self,
-        (chunk, ranges): (&ChunkSummary, &ListRanges),
+        (chunk, items): (&ChunkSummary, ChunkItems),
         is_wanted: impl FnMut(&ScannedSignal, &Message<Box<str>>) -> bool,
     ) {
-        let own = self.signals((chunk, ranges), is_wanted);
+        let own = self.signals((chunk, items), is_wanted);
         if own.signals.is_empty() {
             return;
         }
@@ -74,13 +74,13 @@ impl<'a> Selection<'a> {
 
     fn signals(
         &mut self,
-        (chunk, ranges): (&ChunkSummary, &ListRanges),
+        (chunk, items): (&ChunkSummary, ChunkItems),
         mut is_wanted: impl FnMut(&ScannedSignal, &Message<Box<str>>) -> bool,
     ) -> Lists {
-        let (old, old_quotes) = (&self.from.tables[chunk.tables], &self.from.lists.quotes[ranges.quotes.clone()]);
+        let (old, old_quotes) = (&self.from.tables[chunk.tables], items.quotes);
         let mut new_quotes: IndexVec<QuoteId, Option<QuoteId>> = index_vec::index_vec![None; old_quotes.len()];
         let mut own = Lists::default();
-        for signal in &self.from.lists.signals[ranges.signals.clone()] {
+        for signal in items.signals {
             let message = &old.messages[signal.content];
             if !is_wanted(signal, message) {
                 continue;
@@ -103,7 +103,7 @@ impl Digest {
     pub(crate) fn compacted(&self) -> Self {
         let mut selection = Selection::new(self);
         for (chunk, ranges) in self.chunks.iter().zip(self.ranges()) {
-            selection.add((chunk, &ranges), |_, _| true);
+            selection.add((chunk, self.lists.of(&ranges)), |_, _| true);
         }
         Self { problems: self.problems.clone(), imports: self.imports.clone(), ..selection.finish() }
     }

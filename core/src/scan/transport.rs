@@ -38,7 +38,8 @@ enum Refusal {
 pub(crate) fn write(digest: Digest, rules: &RuleSet, origin: &str, out: &mut dyn Write) -> io::Result<()> {
     let origin = origin.replace(|c: char| c.is_control() || "/\\".contains(c), "_");
     let origin = &origin[..origin.floor_char_boundary(255)];
-    let digest = masking::without_secrets(with_origin(digest, origin));
+    let mut digest = masking::without_secrets(with_origin(digest, origin));
+    digest.tables.iter_mut().for_each(|tables| tables.quote_texts.unpack());
     let mut packed = DeflateEncoder::new(Vec::new(), Compression::default());
     packed.write_all(&postcard::to_stdvec(&digest).map_err(io::Error::other)?)?;
     let packed = packed.finish()?;

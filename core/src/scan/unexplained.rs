@@ -15,6 +15,8 @@ use crate::time::{MINUTE, Millis};
 
 /// The cache starts afresh at this size.
 const MOST_REMEMBERED: usize = 1 << 12;
+/// This is the shortest part of a UUID.
+const SHORTEST_ID: usize = 4;
 
 /// A signature shows no digits, so it is made from the shape of the record, and only once for each shape.
 #[derive(Default)]
@@ -36,10 +38,12 @@ impl Signatures {
     pub(super) fn write(&mut self, record: &Record, fallback: Fallback, captures: &mut CapturesBuilder) -> bool {
         let (level, message) = (record.level().unwrap_or(Level::Error), record.message());
         // The digits of an escape, such as `%3D` for `=`, can be what shows a secret or a line's end.
-        if memchr::memchr2(b'\\', b'%', message).is_some() || memchr::memmem::find(message, b"#012").is_some() {
+        let mut marks = memchr::memchr3_iter(b'\\', b'%', b'#', message);
+        if marks.any(|at| message[at] != b'#' || message[at..].starts_with(b"#012")) {
             message.clone_into(&mut self.shape);
         } else {
             shape::write(message, &mut self.shape);
+            blur_ids(&mut self.shape);
         }
         if self.by_shape.len() >= MOST_REMEMBERED {
             self.by_shape.clear();
@@ -56,6 +60,15 @@ impl Signatures {
         }
         captures.offer(name::SIGNATURE, signed.within(&mut self.budget));
         true
+    }
+}
+
+/// Makes the hexadecimal numbers in a shape alike too, as an id would otherwise give each record a shape of its own.
+fn blur_ids(shape: &mut [u8]) {
+    for word in shape.split_mut(|byte| !byte.is_ascii_alphanumeric()) {
+        if word.len() >= SHORTEST_ID && word.iter().all(u8::is_ascii_hexdigit) && word.contains(&b'0') {
+            word.fill(b'0');
+        }
     }
 }
 
@@ -84,4 +97,16 @@ impl Signed {
 /// A mere warning needs only one for the whole file.
 pub(crate) fn quote_slot(captures: Captures) -> Option<Millis> {
     if Signature::parse(captures.get(name::SIGNATURE)?)?.is_grave() { Some(MINUTE) } else { None }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn ids_are_blurred_and_words_are_not() {
+        let mut shape = *b"facade 0c00ab0e-00fa of ec0 at a.Face0Store";
+        blur_ids(&mut shape);
+        assert_eq!(&shape, b"facade 00000000-0000 of ec0 at a.Face0Store");
+    }
 }

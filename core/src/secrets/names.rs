@@ -7,35 +7,61 @@ use aho_corasick::AhoCorasick;
 
 use super::{trim_end, trim_start};
 
+type Words = LazyLock<Vec<&'static str>>;
+
+fn split(words: &str) -> Vec<&str> {
+    words.split_whitespace().collect()
+}
+
 /// Every name of a secret contains one of these, so other words need no closer look.
 const STEMS: &str = "pass pw secret token cred key jaas hmac salt digest sig auth jwt assertion pin license \
                      userinfo user.info user_info user-info";
 
 /// How a password's name ends, once its separators are gone.
-const PASSWORD_ENDINGS: &str = "password passwords passwd passphrase passcode pwd secret userinfo jaasconfig \
-                                storepass keypass dbpass sshpass requirepass bindpw rootpw masterauth authorization";
+static PASSWORD_ENDINGS: Words = LazyLock::new(|| {
+    split(
+        "password passwords passwd passphrase passcode pwd secret userinfo jaasconfig \
+         storepass keypass dbpass sshpass requirepass bindpw rootpw masterauth authorization",
+    )
+});
 /// These count only as whole words, because of `bypass` and `spin`.
-const PASSWORD_WORDS: &str = "pass pw pin";
+static PASSWORD_WORDS: Words = LazyLock::new(|| split("pass pw pin"));
 
-const TOKEN_ENDINGS: &str = "token credential credentials creds hmac superdigest signature authbytes basicauth \
-                             jwt clientassertion secretid accesskeyid confluentlicense";
-const TOKEN_WORDS: &str = "salt sig";
+static TOKEN_ENDINGS: Words = LazyLock::new(|| {
+    split(
+        "token credential credentials creds hmac superdigest signature authbytes basicauth \
+         jwt clientassertion secretid accesskeyid confluentlicense",
+    )
+});
+static TOKEN_WORDS: Words = LazyLock::new(|| split("salt sig"));
 
 /// Most keys in Kafka's logs are those of records. These kinds are secret.
-const KINDS_OF_KEY: &str = "access account admin aes api app application auth client customer decryption encryption \
-                            hmac ingest insert integration keystore licence license master private pvt sas secret \
-                            server service shared signing ssh ssl storage stored subscription tls write";
+static KINDS_OF_KEY: Words = LazyLock::new(|| {
+    split(
+        "access account admin aes api app application auth client customer decryption encryption \
+         hmac ingest insert integration keystore licence license master private pvt sas secret \
+         server service shared signing ssh ssl storage stored subscription tls write",
+    )
+});
 
 /// Words that can end a name without changing what it names, as in `password_hash` and `private.key.base64`.
-const FORMS: &str = "b base content contents data encoded encrypted hash header hex json new old pem plain \
-                     plaintext raw str string text value";
+static FORMS: Words = LazyLock::new(|| {
+    split(
+        "b base content contents data encoded encrypted hash header hex json new old pem plain \
+         plaintext raw str string text value",
+    )
+});
 
 /// After `password`, these show that a setting is about passwords. Any other word tells whose it is: `PASSWORD_PROD`.
-const ABOUT_PASSWORDS: &str = "age algorithm attempts auth authentication callback change changed changes check class \
-                               command dir enable enabled encoder encoding encryption env error events expiration \
-                               expired expires expiry field file filename format history id length lifetime location \
-                               method mode ms name path policy prompt provider ref required reset resets service \
-                               source stdin timeout type updated uri url validation";
+static ABOUT_PASSWORDS: Words = LazyLock::new(|| {
+    split(
+        "age algorithm attempts auth authentication callback change changed changes check class \
+         command dir enable enabled encoder encoding encryption env error events expiration \
+         expired expires expiry field file filename format history id length lifetime location \
+         method mode ms name path policy prompt provider ref required reset resets service \
+         source stdin timeout type updated uri url validation",
+    )
+});
 
 /// What sort of secret a name stands for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -87,19 +113,20 @@ fn sort_of(name: &str) -> Option<Sort> {
         return None;
     }
     let mut words = words(name);
-    while words.last().is_some_and(|word| is_listed(FORMS, word)) {
+    while words.last().is_some_and(|word| is_listed(&FORMS, word)) {
         words.pop();
     }
     let (last, joined) = (words.last()?, words.concat());
-    if has_ending(PASSWORD_ENDINGS, &joined) || is_listed(PASSWORD_WORDS, last) || is_someones_password(name, &words) {
+    if has_ending(&PASSWORD_ENDINGS, &joined) || is_listed(&PASSWORD_WORDS, last) || is_someones_password(name, &words)
+    {
         return Some(Sort::Password);
     }
-    let is_key = joined.strip_suffix("key").is_some_and(|kind| has_ending(KINDS_OF_KEY, kind));
+    let is_key = joined.strip_suffix("key").is_some_and(|kind| has_ending(&KINDS_OF_KEY, kind));
     // Hadoop puts the storage account's host after the name.
     if is_key
         || joined.contains("azureaccountkey")
-        || has_ending(TOKEN_ENDINGS, &joined)
-        || is_listed(TOKEN_WORDS, last)
+        || has_ending(&TOKEN_ENDINGS, &joined)
+        || is_listed(&TOKEN_WORDS, last)
     {
         return Some(Sort::Token);
     }
@@ -110,7 +137,7 @@ fn sort_of(name: &str) -> Option<Sort> {
 fn is_someones_password(name: &str, words: &[String]) -> bool {
     let has_mixed_case = name.contains(char::is_lowercase) && name.contains(char::is_uppercase);
     let Some(position) = words.iter().position(|word| word == "password") else { return false };
-    !has_mixed_case && !words[position..].iter().any(|word| is_listed(ABOUT_PASSWORDS, word))
+    !has_mixed_case && !words[position..].iter().any(|word| is_listed(&ABOUT_PASSWORDS, word))
 }
 
 /// In lower case, without digits.
@@ -129,10 +156,10 @@ fn words(name: &str) -> Vec<String> {
     words
 }
 
-fn is_listed(list: &str, word: &str) -> bool {
-    list.split_ascii_whitespace().any(|listed| listed == word)
+fn is_listed(list: &Words, word: &str) -> bool {
+    list.contains(&word)
 }
 
-fn has_ending(endings: &str, name: &str) -> bool {
-    endings.split_ascii_whitespace().any(|ending| name.ends_with(ending))
+fn has_ending(endings: &Words, name: &str) -> bool {
+    endings.iter().any(|ending| name.ends_with(ending))
 }

@@ -2,6 +2,7 @@
 
 mod budget;
 
+use std::borrow::Cow;
 use std::fmt;
 
 pub(crate) use self::budget::Budget;
@@ -79,7 +80,9 @@ impl fmt::Display for Signature<'_> {
             None => formatter.write_str(ABSENT)?,
         }
         let head = [Level::NAMES[self.level as usize], self.class, self.logger];
-        head.iter().chain(&self.words).try_for_each(|part| write!(formatter, " {part}"))
+        head.iter()
+            .chain(&self.words)
+            .try_for_each(|part| formatter.write_str(" ").and_then(|()| formatter.write_str(part)))
     }
 }
 
@@ -121,11 +124,12 @@ fn closing_bracket(text: &str) -> Option<usize> {
 }
 
 pub(crate) fn is_variable(word: &str) -> bool {
-    word.len() > LONGEST_NAME || word.contains(|c: char| c.is_ascii_digit() || "/\\@|*".contains(c))
+    word.len() > LONGEST_NAME
+        || word.bytes().any(|byte| matches!(byte, b'0'..=b'9' | b'/' | b'\\' | b'@' | b'|' | b'*'))
 }
 
 fn first_words(message: &str) -> Vec<&str> {
-    let (mut words, mut length) = (Vec::new(), 0);
+    let (mut words, mut length) = (Vec::with_capacity(2 * MOST_WORDS + 1), 0);
     for word in message.split_whitespace().map(|word| if is_variable(word) { VARIABLE } else { word }) {
         if word == VARIABLE && words.last() == Some(&VARIABLE) {
             continue;
@@ -139,10 +143,14 @@ fn first_words(message: &str) -> Vec<&str> {
     words
 }
 
-fn name(name: Option<&str>) -> String {
-    let Some(name) = name else { return ABSENT.to_owned() };
+fn name(name: Option<&str>) -> Cow<'_, str> {
+    let Some(name) = name else { return ABSENT.into() };
     let end = &name[name.ceil_char_boundary(name.len().saturating_sub(LONGEST_NAME))..];
-    end.replace(|c: char| c.is_ascii_digit(), "0")
+    if end.bytes().any(|byte| byte.is_ascii_digit()) {
+        end.replace(|c: char| c.is_ascii_digit(), "0").into()
+    } else {
+        end.into()
+    }
 }
 
 #[cfg(test)]

@@ -22,7 +22,7 @@ use self::case::CaseView;
 use self::header::Header;
 use self::library::Library;
 use self::place::{Move, Place};
-use self::route::{Address, Route};
+use self::route::Route;
 use self::start::Start;
 use self::status::{FailureNotice, ProgressNotice, confirmation, question};
 use self::widgets::Task;

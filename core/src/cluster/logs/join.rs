@@ -1,15 +1,14 @@
 //! Joins a digest's chunks into sources. The result does not depend on how the files were cut or scanned.
 
 use foldhash::HashMap;
-use foldhash::fast::RandomState;
 use index_vec::IndexVec;
-use indexmap::IndexSet;
 use itertools::Itertools;
 
 use super::by_source::BySource;
-use super::catalog::{CapturesId, Catalog};
+use super::capture_sets::CapturesId;
+use super::catalog::Catalog;
 use super::source::{Source, SourceChunk, SourceId};
-use super::stages::Joined;
+use super::stages::{Joined, Messages};
 use super::{files, merged_kinds, subject_limit};
 use crate::Digest;
 use crate::rule::Kind;
@@ -37,9 +36,31 @@ struct Joiner {
     tables: IndexVec<TablesId, ThreadTables>,
     catalog: Catalog,
     /// Messages and captures are numbered by their first use in path and line order, whichever thread scanned that.
-    messages: IndexSet<Message<CapturesId>, RandomState>,
+    messages: MessageSet,
     bounds: IndexVec<SourceId, StampBounds>,
     ranges: IndexVec<SourceId, Vec<ListRanges>>,
+}
+
+/// Most sets of captures are in just one message, which is then found without hashing.
+#[derive(Default)]
+struct MessageSet {
+    all: Messages,
+    first: IndexVec<CapturesId, MessageId>,
+    further: HashMap<Message<CapturesId>, MessageId>,
+}
+
+impl MessageSet {
+    /// Each set of captures must come here as soon as it is stored.
+    fn store(&mut self, message: Message<CapturesId>) -> MessageId {
+        match self.first.get(message.captures) {
+            Some(&first) if self.all[first] == message => first,
+            Some(_) => *self.further.entry(message).or_insert_with(|| self.all.push(message)),
+            None => {
+                self.first.push(self.all.next_idx());
+                self.all.push(message)
+            }
+        }
+    }
 }
 
 /// What one scanning thread stored.
@@ -52,12 +73,21 @@ struct ThreadTables {
 
 impl Joiner {
     fn new(lists: Lists, threads: IndexVec<TablesId, Tables>, mut catalog: Catalog) -> Self {
+        let most = threads.iter().map(|tables| tables.messages.len()).sum();
+        catalog.captures.reserve(most);
         let mut tables = IndexVec::new();
         for Tables { messages, quote_texts } in threads {
             let joined_ids = index_vec::index_vec![None; messages.len()];
             tables.push(ThreadTables { messages, joined_ids, quotes: catalog.quotes.texts.append(quote_texts) });
         }
-        Self { lists, tables, catalog, messages: IndexSet::default(), bounds: IndexVec::new(), ranges: IndexVec::new() }
+        Self {
+            lists,
+            tables,
+            catalog,
+            messages: MessageSet::default(),
+            bounds: IndexVec::new(),
+            ranges: IndexVec::new(),
+        }
     }
 
     /// The chunks are those of one stream, in the order of their lines.
@@ -113,7 +143,7 @@ impl Joiner {
             signal.content = *joined_ids[own_id].get_or_insert_with(|| {
                 let Message { kind, wording, is_alarming, ref mut captures } = messages[own_id];
                 let captures = self.catalog.captures.store(std::mem::take(captures));
-                MessageId::new(self.messages.insert_full(Message { kind, wording, is_alarming, captures }).0)
+                self.messages.store(Message { kind, wording, is_alarming, captures })
             });
             is_recognised = is_recognised || !matches!(messages[own_id].kind, Kind::PROPERTIES | Kind::UNEXPLAINED);
         }
@@ -124,7 +154,7 @@ impl Joiner {
         let Lists { signals, runs, samples, quotes: _ } = self.lists;
         Joined {
             catalog: self.catalog,
-            messages: self.messages.into_iter().collect(),
+            messages: self.messages.all,
             bounds: self.bounds,
             signals: by_source(signals, &self.ranges, |ranges| &ranges.signals),
             runs: by_source(runs, &self.ranges, |ranges| &ranges.runs),

@@ -3,7 +3,8 @@
 use foldhash::HashMap;
 use index_vec::IndexVec;
 
-use super::catalog::{CapturesId, Catalog};
+use super::capture_sets::CapturesId;
+use super::catalog::Catalog;
 use super::stages::Joined;
 use crate::captures::{Captures, CapturesBuilder};
 use crate::name;
@@ -12,10 +13,11 @@ use crate::signature::{Budget, Signature};
 
 pub(super) fn apply(mut joined: Joined) -> Joined {
     let mut budget = Budget::default();
-    for signature in joined.catalog.captures.iter().filter_map(signature) {
+    let signatures = || joined.catalog.captures.values(name::SIGNATURE).filter_map(|(_, text)| Signature::parse(text));
+    for signature in signatures() {
         budget.add(&signature);
     }
-    if joined.catalog.captures.iter().filter_map(signature).all(|signature| budget.merged(&signature).is_none()) {
+    if signatures().all(|signature| budget.merged(&signature).is_none()) {
         return joined;
     }
     let new_ids = merge_captures(&mut joined.catalog, &budget);

@@ -1,6 +1,7 @@
 //! The logs as sources, before anything is known of who wrote them or in which zone.
 
 mod by_source;
+mod capture_sets;
 mod catalog;
 mod files;
 mod join;
@@ -10,7 +11,8 @@ mod stages;
 mod subject_limit;
 
 pub(super) use self::by_source::BySource;
-pub(crate) use self::catalog::{CapturesId, Catalog, SubjectLimit};
+pub(crate) use self::capture_sets::CapturesId;
+pub(crate) use self::catalog::{Catalog, SubjectLimit};
 pub(super) use self::join::join;
 pub(crate) use self::source::{Source, SourceChunk, SourceId};
 pub(crate) use self::stages::{DateAssumption, DayOrderBasis};

@@ -4,10 +4,11 @@ use index_vec::IndexVec;
 use serde::{Deserialize, Serialize};
 
 use super::by_source::BySource;
-use super::catalog::{CapturesId, Catalog};
+use super::capture_sets::CapturesId;
+use super::catalog::Catalog;
 use super::source::SourceId;
 use crate::known::Known;
-use crate::scan::{Message, MessageId, RawSignal, Run, SampleLine, StampBounds};
+use crate::scan::{Activity, Message, MessageId, RawSignal, Run, SampleLine, StampBounds};
 use crate::time::{Millis, PackedStamp, Stamp, StampRange, is_dated};
 
 pub(in crate::cluster) type Messages = IndexVec<MessageId, Message<CapturesId>>;
@@ -19,7 +20,7 @@ pub(in crate::cluster) struct Joined {
     pub messages: Messages,
     pub bounds: IndexVec<SourceId, StampBounds>,
     pub signals: BySource<RawSignal<PackedStamp, MessageId>>,
-    pub runs: BySource<Run>,
+    pub runs: BySource<Activity>,
     pub samples: BySource<SampleLine>,
 }
 
@@ -37,7 +38,7 @@ pub(in crate::cluster) struct LocalTimes {
     pub spans: IndexVec<SourceId, Option<StampRange>>,
     pub assumptions: IndexVec<SourceId, Vec<DateAssumption>>,
     pub restampings: IndexVec<SourceId, Restamping>,
-    pub runs: BySource<Run>,
+    pub runs: BySource<Activity>,
     pub samples: BySource<SampleLine>,
 }
 
@@ -46,8 +47,8 @@ impl LocalTimes {
         self.spans[source].filter(|span| is_dated(span.first.wall))
     }
 
-    pub(in crate::cluster) fn dated_runs(&self, source: SourceId) -> impl DoubleEndedIterator<Item = Run> + Clone {
-        self.runs.of(source).copied().filter(|run| is_dated(run.start().wall))
+    pub(in crate::cluster) fn dated_runs(&self, source: SourceId) -> impl Iterator<Item = Run> + Clone {
+        self.runs.of(source).filter(|activity| is_dated(activity.start().wall)).flat_map(|activity| activity.runs())
     }
 
     /// Changes the stamps of a source's runs and samples.

@@ -4,7 +4,8 @@ use foldhash::HashSet;
 use index_vec::IndexVec;
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::catalog::{CapturesId, SubjectLimit};
+use super::capture_sets::CapturesId;
+use super::catalog::SubjectLimit;
 use super::stages::Joined;
 use crate::captures::{Captures, CapturesBuilder};
 use crate::name;
@@ -15,7 +16,7 @@ const SUBJECTS: [&str; 6] = [name::PARTITION, name::TOPIC, name::GROUP, name::CL
 /// none.
 pub(super) fn apply(mut joined: Joined, most: usize) -> Joined {
     let captures = &joined.catalog.captures;
-    if captures.iter().len().saturating_mul(SUBJECTS.len()) <= most {
+    if SUBJECTS.iter().map(|&subject| captures.having(|name| name == subject).count()).sum::<usize>() <= most {
         return joined;
     }
     let mut names = Names { admitted: HashSet::default(), most };

@@ -8,14 +8,14 @@ mod names;
 mod survey;
 mod union;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
-use rayon::prelude::*;
+use itertools::Itertools;
 
 use self::assign::{Assignment, GroupId};
 use self::survey::Survey;
 use crate::captures::Captures;
-use crate::scan::Selection;
+use crate::scan::{Lists, Selection};
 use crate::{ClusterName, Digest, RuleSet};
 
 /// The logs of one cluster, or those that could be tied to none.
@@ -41,16 +41,20 @@ pub(crate) fn split(mut digest: Digest, rules: &RuleSet, given: &[ClusterName]) 
             Label { name: ids.first().map(|&id| id.to_owned()), ids: ids.into_iter().map(str::to_owned).collect() };
         return vec![Part { label, digest }];
     }
-    let survey = Survey::new(&digest, rules);
+    let lists = std::mem::take(&mut digest.lists);
+    let survey = Survey::new(&digest, &lists, rules);
     let assignment = Assignment::new(&survey, given);
     let mut labels = names::label(&survey, &assignment);
     if labels.len() < 2 {
         let label = labels.pop().map(|(_, label)| label).unwrap_or_default();
+        digest.lists = lists;
         return vec![Part { label, digest }];
     }
-    let mut parts: Vec<Part> = (labels.into_par_iter())
-        .map(|(group, label)| Part { label, digest: select(&digest, &survey, &assignment, group) })
-        .collect();
+    let mut selections = deal_out(&digest, lists, &survey, &assignment);
+    let mut parts = Vec::new();
+    for (group, label) in labels {
+        parts.push(Part { label, digest: selections.remove(&group).map(Selection::finish).unwrap_or_default() });
+    }
     let paths: Vec<BTreeSet<_>> =
         parts.iter().map(|part| part.digest.chunks.iter().map(|chunk| chunk.path.clone()).collect()).collect();
     for problem in digest.problems {
@@ -60,15 +64,26 @@ pub(crate) fn split(mut digest: Digest, rules: &RuleSet, given: &[ClusterName]) 
     parts
 }
 
-fn select(digest: &Digest, survey: &Survey, assignment: &Assignment, group: Option<GroupId>) -> Digest {
-    let mut selection = Selection::new(digest);
-    for source in assignment.sources_of(group) {
-        let is_shared = assignment.groups_of(source).len() > 1;
-        for &chunk in &survey.sources[source].chunks {
-            selection.add((&digest.chunks[chunk], &survey.ranges[chunk]), |_, message| {
-                !is_shared || group.is_none_or(|group| assignment.concerns(source, Captures(&message.captures), group))
+/// It goes from the last chunk to the first and frees the lists behind it, so that they never stand in memory twice.
+fn deal_out<'d>(
+    digest: &'d Digest,
+    mut lists: Lists,
+    survey: &Survey,
+    assignment: &Assignment,
+) -> BTreeMap<Option<GroupId>, Selection<'d>> {
+    let sources = survey.sources.iter_enumerated();
+    let chunks = sources.flat_map(|(source, traits)| traits.chunks.iter().map(move |&chunk| (chunk, source)));
+    let mut selections = BTreeMap::new();
+    for (chunk, source) in chunks.sorted_unstable().rev() {
+        let (groups, ranges) = (assignment.groups_of(source), &survey.ranges[chunk]);
+        for group in groups.iter().copied().map(Some).chain(groups.is_empty().then_some(None)) {
+            let selection = selections.entry(group).or_insert_with(|| Selection::new(digest));
+            let shared_with = group.filter(|_| groups.len() > 1);
+            selection.add((&digest.chunks[chunk], lists.of(ranges)), |_, message| {
+                shared_with.is_none_or(|group| assignment.concerns(source, Captures(&message.captures), group))
             });
         }
+        lists.free_from(ranges);
     }
-    selection.finish()
+    selections
 }

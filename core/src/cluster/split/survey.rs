@@ -11,7 +11,7 @@ use crate::captures::Captures;
 use crate::cluster::logs::{Source, SourceId};
 use crate::cluster::who::{self, Location, Role};
 use crate::rule::Kind;
-use crate::scan::{ListRanges, Message};
+use crate::scan::{ListRanges, Lists, Message};
 use crate::time::{Millis, TimeRange, is_dated};
 use crate::{Digest, RuleSet, name};
 
@@ -76,7 +76,8 @@ pub(super) fn all_ids<'d>(digest: &'d Digest, rules: &RuleSet) -> BTreeSet<&'d s
 }
 
 impl<'d> Survey<'d> {
-    pub(super) fn new(digest: &'d Digest, rules: &RuleSet) -> Self {
+    /// The `lists` are the digest's. They come apart from it, so that they can change while the survey is in use.
+    pub(super) fn new(digest: &'d Digest, lists: &Lists, rules: &RuleSet) -> Self {
         let mut by_source: BTreeMap<_, Vec<usize>> = BTreeMap::new();
         let mut files_by_path: BTreeMap<&str, BTreeSet<_>> = BTreeMap::new();
         for (position, chunk) in digest.chunks.iter().enumerate() {
@@ -92,7 +93,7 @@ impl<'d> Survey<'d> {
         let sources: Vec<Traits> = (Vec::from_iter(by_source).into_par_iter())
             .map(|((path, _, stream), chunks)| {
                 let mut traits = Traits { path: path.clone(), machine: &stream.machine, ..Traits::default() };
-                traits.read(digest, chunks, &ranges, &kinds);
+                traits.read((digest, lists), chunks, &ranges, &kinds);
                 traits
             })
             .collect();
@@ -114,7 +115,13 @@ impl<'d> Traits<'d> {
         self.span.zip(other.span).is_some_and(|(own, other)| own.first <= other.last && other.first <= own.last)
     }
 
-    fn read(&mut self, digest: &'d Digest, chunks: Vec<usize>, ranges: &[ListRanges], kinds: &Kinds) {
+    fn read(
+        &mut self,
+        (digest, lists): (&'d Digest, &Lists),
+        chunks: Vec<usize>,
+        ranges: &[ListRanges],
+        kinds: &Kinds,
+    ) {
         let mut known = HashSet::default();
         for &position in &chunks {
             let chunk = &digest.chunks[position];
@@ -122,7 +129,7 @@ impl<'d> Traits<'d> {
                 let span = self.span.get_or_insert(TimeRange { first: wall, last: wall });
                 *span = TimeRange { first: span.first.min(wall), last: span.last.max(wall) };
             }
-            for signal in &digest.lists.signals[ranges[position].signals.clone()] {
+            for signal in &lists.signals[ranges[position].signals.clone()] {
                 let message = &digest.tables[chunk.tables].messages[signal.content];
                 if let Some(id) = kinds.id_in(message) {
                     self.note_id(id, signal.time.wall(), message, kinds);

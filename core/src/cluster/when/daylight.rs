@@ -86,7 +86,7 @@ pub(super) fn resolve_repeated_hours(logs: &mut Attributed, placements: &IndexVe
     });
     for (source, passes) in passes.iter_enumerated() {
         logs.times.restampings[source].second_passes = passes.as_ref().map(|passes| passes.second.clone());
-        let last_run = logs.times.dated_runs(source).next_back();
+        let last_run = logs.times.dated_runs(source).last();
         let (Some(passes), Some(span)) = (passes, &mut logs.times.spans[source]) else { continue };
         span.first = passes.resolve(span.first, 0);
         // The latest reading of the clock need not be the latest moment.

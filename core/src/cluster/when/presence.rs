@@ -2,6 +2,8 @@
 
 use std::ops::{Range, RangeInclusive};
 
+use itertools::Itertools;
+
 use crate::time::{Millis, SECOND};
 
 /// The intervals that have records, in seconds since 1970. They are sorted and do not touch.
@@ -9,23 +11,24 @@ pub(crate) struct Presence(Box<[Range<u32>]>);
 
 impl Presence {
     pub(super) fn new(intervals: impl Iterator<Item = Range<Millis>>) -> Self {
-        Self::merged(intervals.map(|interval| seconds(interval.start)..seconds(interval.end)).collect())
+        Self::merged(intervals.map(|interval| seconds(interval.start)..seconds(interval.end)), 1)
     }
 
-    pub(in crate::cluster) fn union<'a>(parts: impl Iterator<Item = &'a Self>) -> Self {
-        Self::merged(parts.flat_map(|part| part.0.iter().cloned()).collect())
+    /// It keeps only the silences of this length or more, which makes it quick and small if that is long.
+    pub(in crate::cluster) fn union<'a>(parts: impl Iterator<Item = &'a Self>, shortest_silence: Millis) -> Self {
+        Self::merged(parts.flat_map(|part| part.0.iter().cloned()), seconds(shortest_silence).max(1))
     }
 
-    fn merged(mut intervals: Vec<Range<u32>>) -> Self {
-        intervals.sort_by_key(|interval| interval.start);
-        intervals.dedup_by(|later, earlier| {
-            let touches = later.start <= earlier.end;
-            if touches {
-                earlier.end = earlier.end.max(later.end);
+    fn merged(intervals: impl Iterator<Item = Range<u32>>, shortest_silence: u32) -> Self {
+        let join = |earlier: Range<u32>, later: Range<u32>| {
+            if (earlier.start..earlier.end.saturating_add(shortest_silence)).contains(&later.start) {
+                Ok(earlier.start..earlier.end.max(later.end))
+            } else {
+                Err((earlier, later))
             }
-            touches
-        });
-        Self(intervals.into())
+        };
+        // Most come in order, so joining neighbours first leaves less to sort.
+        Self(intervals.coalesce(join).sorted_by_key(|interval| interval.start).coalesce(join).collect())
     }
 
     /// The silences that overlap `window`, in time order. What lies before the first record or after the last is no

@@ -10,9 +10,8 @@ use crate::cluster::logs::{CapturesId, Catalog};
 use crate::name;
 
 pub(super) fn mark_dedicated(catalog: &Catalog, hints: &IndexVec<CapturesId, Hints>, nodes: &mut Nodes) {
-    let lines = catalog.captures.iter().zip(hints);
-    let starts: BTreeSet<(NodeId, &str)> =
-        lines.filter_map(|(captures, hints)| Some((hints.writer?, captures.get(name::STARTS)?))).collect();
+    let parts = catalog.captures.values(name::STARTS);
+    let starts: BTreeSet<(NodeId, &str)> = parts.filter_map(|(set, part)| Some((hints[set].writer?, part))).collect();
     for &(node, _) in starts.iter().filter(|&&(_, part)| part == "controller") {
         if nodes.is_known_broker(node) && starts.contains(&(node, "Server")) && !starts.contains(&(node, "broker")) {
             nodes.mark_as_dedicated_controller(node);

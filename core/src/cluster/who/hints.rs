@@ -19,7 +19,7 @@ pub(super) struct Hints {
     pub is_of_a_worker: bool,
     pub worker: Option<NodeId>,
     /// The list is empty if the line is about a broker that it does not identify.
-    pub brokers: Option<Vec<NodeId>>,
+    pub brokers: Option<Box<[NodeId]>>,
     pub session: Option<SessionId>,
     pub duration_ms: u32,
     /// The line is a row of a snapshot, which some tool printed and no node wrote.
@@ -29,65 +29,106 @@ pub(super) struct Hints {
 impl Hints {
     /// Adds the nodes that the captures name.
     pub(super) fn new(captures: Captures, nodes: &mut Nodes) -> Self {
-        let client = captures.get(name::CLIENT).map(|id| nodes.with_id(Role::Client, id));
-        if let (Some(client), Some(client_type)) = (client, captures.get(name::CLIENT_TYPE)) {
+        let said = Said::new(captures);
+        let client = said.client.map(|id| nodes.with_id(Role::Client, id));
+        if let (Some(client), Some(client_type)) = (client, said.client_type) {
             nodes.note_client_type(client, client_type);
         }
-        let server = server(captures, nodes);
-        let is_of_a_worker = server.is_none() && captures.get(name::IN_WORKER).is_some();
-        let worker = captures.get(name::WORKER).filter(|_| is_of_a_worker).map(|address| nodes.worker(address));
+        let server = said.server(nodes);
+        let is_of_a_worker = server.is_none() && said.in_worker.is_some();
+        let worker = said.worker.filter(|_| is_of_a_worker).map(|address| nodes.worker(address));
         let role = match server {
             Some(server) => Some(nodes.role(server)),
             None if is_of_a_worker => Some(Role::Client),
-            None => stated_role(captures),
+            None => said.role(),
         };
-        let brokers = broker_ids(captures, name::BROKER).or_else(|| isr_changes(captures));
-        let duration_ms = captures.get(name::DURATION_MS).and_then(|text| text.parse::<f64>().ok()).unwrap_or(0.0);
+        let brokers = said.broker.map(broker_ids).or_else(|| said.isr_changes());
         Self {
             writer: if role == Some(Role::Client) { client } else { server },
             role,
             client,
             is_of_a_worker,
             worker,
-            brokers: brokers.map(|ids| ids.iter().map(|id| nodes.with_id(Role::Broker, &id.to_string())).collect()),
-            session: captures.get(name::SESSION).and_then(session_id),
-            duration_ms: duration_ms as u32,
-            is_of_a_snapshot: captures.get(name::SNAPSHOT).is_some(),
+            brokers: brokers.map(|ids| ids.iter().map(|&id| nodes.broker(id)).collect()),
+            session: said.session.and_then(session_id),
+            duration_ms: said.duration_ms.and_then(|text| text.parse::<f64>().ok()).unwrap_or(0.0) as u32,
+            is_of_a_snapshot: said.snapshot.is_some(),
         }
     }
 }
 
-/// The broker, controller or ZooKeeper server that names itself as the writer.
-fn server(captures: Captures, nodes: &mut Nodes) -> Option<NodeId> {
-    let Some(id) = captures.get(name::WRITER).and_then(broker_id) else {
-        return Some(nodes.with_id(Role::Zookeeper, captures.get(name::MYID)?));
-    };
-    let broker = nodes.with_id(Role::Broker, &id.to_string());
-    if captures.get(name::ROLE) == Some("controller") {
-        nodes.mark_as_dedicated_controller(broker);
+/// The captures that hints come from, read in one pass.
+#[derive(Default)]
+struct Said<'a> {
+    writer: Option<&'a str>,
+    myid: Option<&'a str>,
+    role: Option<&'a str>,
+    library: Option<&'a str>,
+    client: Option<&'a str>,
+    client_type: Option<&'a str>,
+    in_worker: Option<&'a str>,
+    worker: Option<&'a str>,
+    broker: Option<&'a str>,
+    old_isr: Option<&'a str>,
+    new_isr: Option<&'a str>,
+    session: Option<&'a str>,
+    duration_ms: Option<&'a str>,
+    snapshot: Option<&'a str>,
+}
+
+impl<'a> Said<'a> {
+    fn new(captures: Captures<'a>) -> Self {
+        let mut said = Self::default();
+        for (capture, value) in captures.iter() {
+            *match capture {
+                name::WRITER => &mut said.writer,
+                name::MYID => &mut said.myid,
+                name::ROLE => &mut said.role,
+                name::LIBRARY => &mut said.library,
+                name::CLIENT => &mut said.client,
+                name::CLIENT_TYPE => &mut said.client_type,
+                name::IN_WORKER => &mut said.in_worker,
+                name::WORKER => &mut said.worker,
+                name::BROKER => &mut said.broker,
+                name::OLD_ISR => &mut said.old_isr,
+                name::NEW_ISR => &mut said.new_isr,
+                name::SESSION => &mut said.session,
+                name::DURATION_MS => &mut said.duration_ms,
+                name::SNAPSHOT => &mut said.snapshot,
+                _ => continue,
+            } = Some(value);
+        }
+        said
     }
-    Some(broker)
-}
 
-fn stated_role(captures: Captures) -> Option<Role> {
-    match captures.get(name::ROLE) {
-        Some("broker" | "controller") => Some(Role::Broker),
-        Some("zookeeper") => Some(Role::Zookeeper),
-        Some("client") => Some(Role::Client),
-        _ if captures.get(name::LIBRARY).is_some() => Some(Role::Client),
-        _ => None,
+    /// The broker, controller or ZooKeeper server that names itself as the writer.
+    fn server(&self, nodes: &mut Nodes) -> Option<NodeId> {
+        let Some(id) = self.writer.and_then(broker_id) else { return Some(nodes.with_id(Role::Zookeeper, self.myid?)) };
+        let broker = nodes.broker(id);
+        if self.role == Some("controller") {
+            nodes.mark_as_dedicated_controller(broker);
+        }
+        Some(broker)
+    }
+
+    fn role(&self) -> Option<Role> {
+        match self.role {
+            Some("broker" | "controller") => Some(Role::Broker),
+            Some("zookeeper") => Some(Role::Zookeeper),
+            Some("client") => Some(Role::Client),
+            _ => self.library.map(|_| Role::Client),
+        }
+    }
+
+    /// The brokers that left the ISR or joined it.
+    fn isr_changes(&self) -> Option<Vec<i32>> {
+        let (old, new) = (broker_ids(self.old_isr?), self.new_isr.map(broker_ids).unwrap_or_default());
+        Some(old.iter().chain(&new).copied().filter(|id| old.contains(id) != new.contains(id)).collect())
     }
 }
 
-/// The brokers that left the ISR or joined it.
-fn isr_changes(captures: Captures) -> Option<Vec<i32>> {
-    let old = broker_ids(captures, name::OLD_ISR)?;
-    let new = broker_ids(captures, name::NEW_ISR).unwrap_or_default();
-    Some(old.iter().chain(&new).copied().filter(|id| old.contains(id) != new.contains(id)).collect())
-}
-
-fn broker_ids(captures: Captures, name: &str) -> Option<Vec<i32>> {
-    Some(captures.get(name)?.split(',').filter_map(broker_id).collect())
+fn broker_ids(list: &str) -> Vec<i32> {
+    list.split(',').filter_map(broker_id).collect()
 }
 
 fn broker_id(text: &str) -> Option<i32> {

@@ -36,7 +36,6 @@ pub(crate) enum Home {
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 enum Identity {
-    Id(Box<str>),
     Worker(Box<str>),
     Anonymous(Home),
 }
@@ -75,13 +74,31 @@ impl Node {
 #[derive(Default)]
 pub(crate) struct Nodes {
     nodes: IndexVec<NodeId, Node>,
+    /// Each role has a map of its own, so that a lookup needs no copy of the id.
+    by_id: [HashMap<Box<str>, NodeId>; Role::ALL.len()],
+    brokers: HashMap<i32, NodeId>,
     by_identity: HashMap<(Role, Identity), NodeId>,
 }
 
 impl Nodes {
     pub(super) fn with_id(&mut self, role: Role, id: &str) -> NodeId {
-        let entry = self.by_identity.entry((role, Identity::Id(id.into())));
-        *entry.or_insert_with(|| self.nodes.push(Node::new(role, Some(id.into()), false)))
+        if role == Role::Broker
+            && let Ok(id) = id.parse()
+        {
+            return self.broker(id);
+        }
+        let by_id = &mut self.by_id[role.index()];
+        if let Some(&node) = by_id.get(id) {
+            return node;
+        }
+        *by_id.entry(id.into()).or_insert(self.nodes.push(Node::new(role, Some(id.into()), false)))
+    }
+
+    pub(super) fn broker(&mut self, id: i32) -> NodeId {
+        *self
+            .brokers
+            .entry(id)
+            .or_insert_with(|| self.nodes.push(Node::new(Role::Broker, Some(id.to_string().into()), false)))
     }
 
     pub(in crate::cluster) fn anonymous(&mut self, role: Role, home: Home) -> NodeId {
@@ -163,7 +180,7 @@ impl Nodes {
     }
 
     pub(crate) fn broker_with_id(&self, id: i32) -> Option<NodeId> {
-        self.by_identity.get(&(Role::Broker, Identity::Id(id.to_string().into()))).copied()
+        self.brokers.get(&id).copied()
     }
 
     pub(crate) fn is_known_broker(&self, node: NodeId) -> bool {
@@ -172,6 +189,11 @@ impl Nodes {
 
     pub(crate) fn is_dedicated_controller(&self, node: NodeId) -> bool {
         self.nodes[node].is_dedicated_controller
+    }
+
+    /// No two such nodes [may be one](Self::may_be_one).
+    pub(crate) fn is_distinct(&self, node: NodeId) -> bool {
+        self.has_id(node) && !self.is_worker(node)
     }
 
     /// Whether two different entries could be one process, as one of them has no id or runs in a worker.

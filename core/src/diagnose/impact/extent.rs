@@ -8,7 +8,7 @@ use foldhash::HashSet;
 use crate::cluster::{Cluster, NodeId};
 use crate::diagnose::episode::{Episode, Episodes};
 use crate::diagnose::incident::Incident;
-use crate::diagnose::state::{NodePeriod, States};
+use crate::diagnose::state::{NodePeriod, Partition, States};
 use crate::name;
 use crate::time::{MINUTE, Millis};
 use crate::tolerance::CLOCK_SKEW;
@@ -48,6 +48,11 @@ impl<'a, 'c> Extent<'a, 'c> {
     /// The node's id as a replica, if it is one of the incident's brokers.
     pub(super) fn id_of_own_broker(&self, node: NodeId) -> Option<i32> {
         self.cluster.nodes.broker_id(node).filter(|id| self.brokers.contains_key(id))
+    }
+
+    /// Those that its episodes name, and those that change in its time.
+    pub(super) fn touched_partitions(&self) -> Vec<Partition<'a, 'c>> {
+        self.states.partitions.changing_in(&self.window, self.partitions.iter().copied())
     }
 
     pub(super) fn serious_members(&self) -> impl Iterator<Item = &'a Episode<'c>> {

@@ -16,7 +16,10 @@ const ELECTED_WITHIN: Millis = MINUTE;
 pub(super) fn find<'c>(extent: &Extent<'_, 'c>) -> Option<Fact<'c, Impact<'c>>> {
     let outages = outages::find(extent);
     let mut unlogged = 0;
-    let impact = collect(extent, |partition| {
+    // A leader that is out takes its partitions with it, whether or not any log says so.
+    let partitions =
+        if outages.is_empty() { extent.touched_partitions() } else { extent.states.partitions.iter().collect() };
+    let impact = collect(extent, partitions, |partition| {
         let offline = partition.intervals(extent.window.clone(), PartitionState::is_offline);
         let mut intervals: Vec<_> = offline.filter_map(|offline| own_part(extent, partition, offline)).collect();
         let is_logged = !intervals.is_empty();

@@ -49,7 +49,7 @@ fn lag<'c>(extent: &Extent<'_, 'c>, id: i32, node: NodeId) -> Option<Fact<'c, Im
     // These are the absences from the ISR that it returned to most often, as far as they ended.
     let mut most_returns: Vec<Interval> = Vec::new();
     let (mut longest_absence, mut endless) = (0, None);
-    for partition in extent.states.partitions.iter() {
+    for partition in extent.states.partitions.changing_in(&extent.window, []) {
         let absences = partition.intervals(extent.window.clone(), |state| state.missing.contains(&id));
         let mut absences: Vec<_> = absences.filter(|absence| extent.window.contains(&absence.start)).collect();
         endless = endless.or(absences.pop_if(|last| last.end.is_none()));
@@ -85,7 +85,7 @@ pub(super) fn lost_leaderships<'c>(extent: &Extent<'_, 'c>) -> Option<Fact<'c, I
     let logs_end = extent.cluster.span().map_or(extent.incident.end, |span| span.last);
     let later = (extent.window.end() + LEADERS_RETURN_WITHIN).min(logs_end);
     let (mut takeovers, mut regained) = (Vec::new(), 0);
-    for partition in extent.states.partitions.iter() {
+    for partition in extent.states.partitions.changing_in(&extent.window, []) {
         if partition.before(*extent.window.start()).is_some_and(|state| state.is_led_by(id))
             && let Some(taken) = partition.intervals(extent.window.clone(), |it| it.is_led_by_another_than(id)).next()
         {

@@ -47,7 +47,7 @@ fn is_in_a_serious_episode(extent: &Extent, signal: &Signal) -> bool {
 }
 
 pub(super) fn under_replicated<'c>(extent: &Extent<'_, 'c>) -> Option<Fact<'c, Impact<'c>>> {
-    let impact = collect(extent, |partition| {
+    let impact = collect(extent, extent.touched_partitions(), |partition| {
         let mut intervals = Vec::new();
         for interval in partition.intervals(extent.window.clone(), PartitionState::is_under_replicated) {
             let mut missing = partition.before(interval.start + 1).into_iter().flat_map(|state| &state.missing);
@@ -70,10 +70,11 @@ pub(super) fn belongs(extent: &Extent, partition: Partition, interval: &Interval
 
 pub(super) fn collect<'c>(
     extent: &Extent<'_, 'c>,
+    partitions: Vec<Partition<'_, 'c>>,
     mut intervals_of: impl FnMut(Partition<'_, 'c>) -> Vec<Interval<'c>>,
 ) -> Option<PartitionImpact<'c>> {
     let mut impact = PartitionImpact { partitions: Vec::new(), are_lower_bounds: true, unlogged: 0 };
-    for partition in extent.states.partitions.iter() {
+    for partition in partitions {
         let intervals = intervals_of(partition);
         if !intervals.is_empty() {
             impact.are_lower_bounds &= intervals.iter().all(|interval| is_heard_late(extent, interval));

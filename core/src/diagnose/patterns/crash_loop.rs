@@ -65,7 +65,8 @@ fn crash_loop<'c>(own_causes: &OwnCauses, client: NodeId, moves: &[(&'c Signal, 
     let signals: Vec<&Signal> = moves.iter().map(|&(signal, _)| signal).collect();
     let (first, last) = (signals[0].time, signals[signals.len() - 1].time);
     // A slow or paused consumer comes back as a new member too, without having died.
-    let mut own = own_causes.of(client).filter(|episode| episode.first <= last && episode.last >= first);
+    let mut own =
+        own_causes.overlapping(client, first..=last).filter(|episode| episode.first <= last && episode.last >= first);
     if own.any(|episode| episode.is_serious() && episode.value_ids(name::ENDS).next().is_none()) {
         return None;
     }

@@ -1,5 +1,7 @@
 //! The brokers that came back and did not catch up. Kafka logs nothing of that: a line that should have come did not.
 
+use itertools::Itertools;
+
 use crate::cluster::{Cluster, NodeId, Signal};
 use crate::diagnose::inference::Inference;
 use crate::diagnose::scope::Scope;
@@ -76,8 +78,10 @@ fn after<'c>(
 fn throttle_at<'a, 'c>(states: &'a States<'c>, time: Millis) -> Option<&'a Assignment<'c>> {
     let earlier = states.assignments.iter().take_while(|it| it.signal.time <= time);
     let rates: Vec<_> = earlier.filter(|it| it.setting.ends_with(name::THROTTLED_RATE)).collect();
-    let in_force = rates.iter().copied().filter(|&rate| !is_lifted_by(states, rate, time));
+    let mut in_force: Vec<_> = rates.into_iter().rev().unique_by(|rate| (rate.entity, rate.setting)).collect();
+    in_force.reverse();
     in_force
+        .into_iter()
         .filter_map(|rate| Some((rate.new?.parse::<u64>().ok()?, rate)))
         .min_by_key(|&(bytes, _)| bytes)
         .map(|(_, rate)| rate)

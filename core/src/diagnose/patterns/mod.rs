@@ -14,10 +14,16 @@ mod wiped;
 use self::own_causes::OwnCauses;
 use super::episode::{self, Episodes};
 use super::inference::Inference;
+use super::relapse::Relapses;
 use super::state::States;
 use crate::cluster::Cluster;
 
-pub(super) fn add<'c>(cluster: &'c Cluster<'c>, known: Episodes<'c>, states: &States<'c>) -> Episodes<'c> {
+pub(super) fn add<'c>(
+    cluster: &'c Cluster<'c>,
+    known: Episodes<'c>,
+    states: &States<'c>,
+    relapses: &Relapses,
+) -> Episodes<'c> {
     let mut found: Vec<Inference> = changes::of_settings(cluster, states);
     let own_causes = OwnCauses::new(&known);
     let unusable = changes::unusable_addresses(cluster, states);
@@ -30,5 +36,5 @@ pub(super) fn add<'c>(cluster: &'c Cluster<'c>, known: Episodes<'c>, states: &St
     if found.is_empty() {
         return known;
     }
-    episode::in_order(known.into_iter().chain(episode::of_inferences(cluster, found)).collect())
+    episode::in_order(known.into_iter().chain(episode::of_inferences(cluster, relapses, found)).collect())
 }

@@ -106,8 +106,7 @@ fn partition<'c>(
         _ => return None,
     };
     let during = first.signal.time - AFTERMATH..=last.signal.time;
-    let own = in_all.iter().flat_map(|&node| own_causes.of(node));
-    let mut own = own.filter(|it| it.start <= *during.end() && it.end() >= *during.start());
+    let mut own = in_all.iter().flat_map(|&node| own_causes.overlapping(node, during.clone()));
     if own.any(explains_it) || !outage.iter().any(|it| it.is_of_the_connection) {
         return None;
     }
@@ -163,8 +162,8 @@ fn returns_to_an_isr(cluster: &Cluster, states: &States, node: NodeId, outage: &
         return Vec::new();
     };
     let during = first.signal.time..=last.signal.time;
-    let lacks =
-        states.partitions.iter().flat_map(|it| it.intervals(during.clone(), |state| state.missing.contains(&id)));
+    let changing = states.partitions.changing_in(&(during.start() - CLOCK_SKEW..=during.end() + CLOCK_SKEW), []);
+    let lacks = changing.iter().flat_map(|it| it.intervals(during.clone(), |state| state.missing.contains(&id)));
     lacks.filter_map(|lack| lack.end).sorted().collect()
 }
 

@@ -157,8 +157,10 @@ impl<'c> Replay<'c> {
 
     fn is_news(&self, signal: &Signal, captures: Captures) -> bool {
         let is_replayed = self.replays_until.get(&signal.writer()).is_some_and(|&until| signal.time <= until);
-        let creations = captures.get(name::TOPIC).and_then(|topic| self.creations.get(topic));
-        !is_replayed && creations.into_iter().flatten().all(|created| (signal.time - created).abs() > AT_ONCE)
+        let creations =
+            captures.get(name::TOPIC).and_then(|topic| self.creations.get(topic)).map_or(&[][..], Vec::as_slice);
+        let next = creations.get(creations.partition_point(|&created| created < signal.time - AT_ONCE));
+        !is_replayed && next.is_none_or(|&created| created > signal.time + AT_ONCE)
     }
 
     fn assign(

@@ -36,50 +36,63 @@ enum Change {
     Assigned,
 }
 
+/// What a record says of a group. It is read at once, while the record is at hand in the cache.
+struct Step<'c> {
+    signal: &'c Signal,
+    time: Millis,
+    change: Change,
+    is_by_coordinator: bool,
+    generation: Option<u64>,
+    reason: Option<&'c str>,
+    goes_on: bool,
+}
+
 pub(super) fn replay<'c>(cluster: &'c Cluster) -> Vec<Group<'c>> {
     let events = [
         (name::GROUP_REBALANCING, Change::Rebalancing),
         (name::GROUP_SETTLED, Change::Settled),
         (name::PARTITIONS_ASSIGNED, Change::Assigned),
     ];
-    let mut by_group: IndexMap<&str, Vec<(&Signal, Change)>, RandomState> = IndexMap::default();
+    let mut by_group: IndexMap<&str, Vec<Step>, RandomState> = IndexMap::default();
     for (signal, change) in signals::labelled(cluster, events) {
-        if let Some(group) = cluster.captures(signal).get(name::GROUP) {
-            by_group.entry(group).or_default().push((signal, change));
-        }
+        let captures = cluster.captures(signal);
+        let Some(group) = captures.get(name::GROUP) else { continue };
+        by_group.entry(group).or_default().push(Step {
+            signal,
+            time: signal.time,
+            change,
+            is_by_coordinator: cluster.nodes.role(signal.writer()) == Role::Broker,
+            generation: captures.get(name::GENERATION).and_then(|number| number.parse().ok()),
+            reason: captures.get(name::REASON),
+            goes_on: captures.get(name::GOES_ON).is_some(),
+        });
     }
     let mut groups = Vec::new();
-    for (name, mut changes) in by_group {
+    for (name, mut steps) in by_group {
         // Members hear of a rebalance late, each at its own time, so they count only without the coordinator's log.
-        if changes.iter().any(|(signal, _)| is_by_coordinator(cluster, signal)) {
-            changes.retain(|&(signal, change)| change == Change::Assigned || is_by_coordinator(cluster, signal));
+        if steps.iter().any(|step| step.is_by_coordinator) {
+            steps.retain(|step| step.change == Change::Assigned || step.is_by_coordinator);
         }
-        groups.push(Group { name, rebalances: rebalances(cluster, &changes) });
+        groups.push(Group { name, rebalances: rebalances(cluster, &steps) });
     }
     groups
 }
 
-fn is_by_coordinator(cluster: &Cluster, signal: &Signal) -> bool {
-    cluster.nodes.role(signal.writer()) == Role::Broker
-}
-
-fn rebalances<'c>(cluster: &'c Cluster, changes: &[(&'c Signal, Change)]) -> Vec<Rebalance<'c>> {
+fn rebalances<'c>(cluster: &'c Cluster, steps: &[Step<'c>]) -> Vec<Rebalance<'c>> {
     let mut rebalances: Vec<Rebalance> = Vec::new();
-    for &(signal, change) in changes {
+    for &Step { signal, time, change, generation, reason, goes_on, .. } in steps {
         if change == Change::Assigned {
             // Under the consumer protocol, the members go on handing over partitions after the coordinator is done.
             if let Some(Rebalance { interval, .. }) = rebalances.last_mut()
                 && interval.known == Known::Inferred
-                && signal.time - interval.start <= USUAL_LIMIT
+                && time - interval.start <= USUAL_LIMIT
             {
-                interval.end = Some(signal.time);
+                interval.end = Some(time);
             }
             continue;
         }
-        let captures = cluster.captures(signal);
-        let generation = captures.get(name::GENERATION).and_then(|number| number.parse().ok());
         match rebalances.last() {
-            Some(last) if last.settled_by.is_none() && signal.time - last.interval.start <= LONGEST_REBALANCE => {}
+            Some(last) if last.settled_by.is_none() && time - last.interval.start <= LONGEST_REBALANCE => {}
             // Another member reports the same outcome.
             Some(last) if last.settled_by.is_some() && change == Change::Settled && last.generation == generation => {
                 continue;
@@ -90,18 +103,18 @@ fn rebalances<'c>(cluster: &'c Cluster, changes: &[(&'c Signal, Change)]) -> Vec
             }
         }
         let Some(current) = rebalances.last_mut() else { continue };
-        current.reason = current.reason.or(captures.get(name::REASON).map(|reason| (reason, signal)));
+        current.reason = current.reason.or(reason.map(|reason| (reason, signal)));
         if change == Change::Settled {
-            if captures.get(name::GOES_ON).is_some() {
+            if goes_on {
                 current.interval.known = Known::Inferred;
             }
-            (current.interval.end, current.settled_by, current.generation) =
-                (Some(signal.time), Some(signal), generation);
+            (current.interval.end, current.settled_by, current.generation) = (Some(time), Some(signal), generation);
         }
     }
     let last = rebalances.pop().filter(|last| last.settled_by.is_some() || may_be_under_way(cluster, last));
     rebalances.retain(|rebalance| rebalance.settled_by.is_some());
     rebalances.extend(last);
+    rebalances.shrink_to_fit();
     rebalances
 }
 

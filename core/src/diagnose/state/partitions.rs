@@ -1,9 +1,12 @@
 //! Replays what the records claim of each partition, and leaves out the claims that were no longer true.
 
+use std::ops::RangeInclusive;
+
 use foldhash::HashMap;
 use foldhash::fast::RandomState;
 use indexmap::IndexMap;
 use indexmap::map::Entry;
+use itertools::Itertools;
 
 use super::claim::{BrokerIds, Claim, Epochs};
 use super::partition::{Change, NO_LEADER, Partition, PartitionState, StateId, StateTable};
@@ -38,13 +41,15 @@ pub(crate) struct Partitions<'c> {
     by_name: IndexMap<&'c str, Replay<'c>, RandomState>,
     /// These are the positions of each topic's partitions in `by_name`.
     by_topic: HashMap<&'c str, Vec<usize>>,
+    /// Each minute in which a partition changed is here with that partition's position, in order.
+    by_minute: Vec<(Millis, usize)>,
     table: StateTable,
 }
 
 impl<'c> Partitions<'c> {
     pub(super) fn replay(cluster: &'c Cluster) -> Self {
         let table = StateTable::from_iter([PartitionState::default()]);
-        let mut all = Self { by_name: IndexMap::default(), by_topic: HashMap::default(), table };
+        let mut all = Self { by_name: IndexMap::default(), by_topic: HashMap::default(), by_minute: Vec::new(), table };
         let with_logs = cluster.nodes.all().filter(|&node| cluster.has_logs_of(node));
         let brokers_with_logs: Vec<i32> = with_logs.filter_map(|node| cluster.nodes.broker_id(node)).collect();
         // Repeats have the same captures, which are read once.
@@ -62,6 +67,11 @@ impl<'c> Partitions<'c> {
                 }
             }
         }
+        for (position, replay) in all.by_name.values().enumerate() {
+            let minutes = replay.changes.iter().map(|change| change.signal.time / MINUTE).dedup();
+            all.by_minute.extend(minutes.map(|minute| (minute, position)));
+        }
+        all.by_minute.sort_unstable();
         all
     }
 
@@ -97,6 +107,20 @@ impl<'c> Partitions<'c> {
     /// They come in the order of their first records.
     pub(crate) fn iter(&self) -> impl Iterator<Item = Partition<'_, 'c>> {
         self.by_name.iter().map(|(&name, replay)| Partition { name, changes: &replay.changes, table: &self.table })
+    }
+
+    /// Those that change in the minutes that `window` touches, and the `named` ones, in the order of [`Self::iter`].
+    pub(crate) fn changing_in<'n>(
+        &self,
+        window: &RangeInclusive<Millis>,
+        named: impl IntoIterator<Item = &'n str>,
+    ) -> Vec<Partition<'_, 'c>> {
+        let from = self.by_minute.partition_point(|&(minute, _)| minute < window.start() / MINUTE);
+        let changing = self.by_minute[from..].iter().take_while(|&&(minute, _)| minute <= window.end() / MINUTE);
+        let named = named.into_iter().filter_map(|name| self.by_name.get_index_of(name));
+        let positions = changing.map(|&(_, position)| position).chain(named).sorted_unstable().dedup();
+        let entries = positions.filter_map(|position| self.by_name.get_index(position));
+        entries.map(|(&name, replay)| Partition { name, changes: &replay.changes, table: &self.table }).collect()
     }
 }
 

@@ -49,20 +49,21 @@ impl UnexplainedKind<'_> {
 
 /// They come in the order of their first records.
 pub(super) fn kinds<'c>(cluster: &'c Cluster<'c>, baseline: Option<&Baseline>) -> Vec<UnexplainedKind<'c>> {
-    let texts = cluster.catalog.captures.iter().filter_map(|captures| captures.get(name::SIGNATURE));
+    let texts = cluster.catalog.captures.values(name::SIGNATURE).map(|(_, text)| text);
     let templates = mine::templates(texts);
     let mut by_text: HashMap<&str, usize> = HashMap::default();
     for (position, template) in templates.iter().enumerate() {
         by_text.extend(template.members.iter().map(|&text| (text, position)));
     }
     let takes_mere_words = cluster.records() <= MOST_RECORDS_WITH_MERE_WORDS;
-    let by_captures = Vec::from_iter(cluster.catalog.captures.iter().map(|captures| {
-        let position = by_text.get(captures.get(name::SIGNATURE)?).copied();
-        position.filter(|_| takes_mere_words || captures.get(name::MERE_WORDS).is_none())
-    }));
+    let sets = &cluster.catalog.captures;
+    let counted = sets
+        .values(name::SIGNATURE)
+        .filter(|&(id, _)| takes_mere_words || sets.get(id).get(name::MERE_WORDS).is_none());
+    let by_captures: HashMap<_, _> = counted.filter_map(|(id, text)| Some((id, *by_text.get(text)?))).collect();
     let mut signals = vec![Vec::new(); templates.len()];
     for signal in cluster.signals.iter().filter(|signal| signal.kind() == Kind::UNEXPLAINED) {
-        if let Some(position) = by_captures[signal.captures_id().index()] {
+        if let Some(&position) = by_captures.get(&signal.captures_id()) {
             signals[position].push(signal);
         }
     }

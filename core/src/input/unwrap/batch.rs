@@ -1,15 +1,21 @@
 //! Holds a few megabytes of entries, to put them oldest first. Stores export the newest first, even line by line.
 
 use super::stream::Streams;
-use super::{Entry, Span};
-use crate::time::Millis;
+use super::{Entry, Span, is_same_writer};
+use crate::time::{MINUTE, Millis};
 
 const SIZE: usize = 4 << 20;
+/// A batch of this size stays in the cache.
+const SIZE_OF_ONE_LOG: usize = 64 << 10;
 
 #[derive(Default)]
 pub(super) struct Batch {
     bytes: Vec<u8>,
     entries: Vec<Stored>,
+    /// This is the time of the file's first entry that has one.
+    start: Option<Millis>,
+    /// Some entry so far was older than the one before it, or by another writer.
+    is_mixed: bool,
 }
 
 struct Stored {
@@ -28,6 +34,13 @@ impl Batch {
     pub(super) fn push(&mut self, entry: Entry) {
         let Entry { line, time, level, kind, .. } = entry;
         let instant = time.map(|time| time.instant(0)).or(self.entries.last().map(|last| last.instant)).unwrap_or(0);
+        self.start = self.start.or(time.map(|_| instant));
+        if !self.is_mixed
+            && let Some(last) = self.entries.last()
+        {
+            let names = [last.site, last.machine, last.program].map(|name| name.of(&self.bytes));
+            self.is_mixed = instant < last.instant || !is_same_writer(names, entry.writer());
+        }
         let [site, machine, program, original, text] =
             [entry.site, entry.machine, entry.program, entry.original, entry.text]
                 .map(|bytes| Span::push(&mut self.bytes, bytes));
@@ -52,7 +65,13 @@ impl Batch {
         let size = self.bytes.len() + self.entries.len() * size_of::<Stored>();
         let is_same_moment =
             || next.time.is_some() && self.entries.last().is_some_and(|last| last.entry.time == next.time);
-        size >= 2 * SIZE || (size >= SIZE && !is_same_moment())
+        size >= 2 * SIZE || (size >= if self.is_one_log() { SIZE_OF_ONE_LOG } else { SIZE } && !is_same_moment())
+    }
+
+    /// One writer's entries have come oldest first for long enough to set its clock, so there is nothing to wait for.
+    fn is_one_log(&self) -> bool {
+        !self.is_mixed
+            && self.start.zip(self.entries.last()).is_some_and(|(start, last)| last.instant - start >= MINUTE)
     }
 
     pub(super) fn drain(&mut self, streams: &mut Streams) {

@@ -118,7 +118,7 @@ impl Fields {
         match logger {
             // Java and Python libraries, whose loggers have such names, put all that they know in the message.
             Some(logger) if logger.contains(&b'.') && message.is_some() => {
-                text.extend(b" (".iter().chain(logger).chain(b")"))
+                [b" (", logger, b")"].into_iter().for_each(|part| text.extend_from_slice(part))
             }
             _ => match written {
                 Some(written) => text.extend(b" ".iter().chain(written)),
@@ -149,6 +149,11 @@ impl Fields {
     fn spell_exception(&self, from: usize, text: &mut Vec<u8>) {
         let mut add = |parts: &[&[u8]]| parts.iter().for_each(|part| text.extend_from_slice(part));
         let value = |field: &Field| field.value.of(&self.bytes);
+        let of_an_exception = [Role::StackTrace, Role::ExceptionClass, Role::ExceptionMessage, Role::Frame];
+        if !self.list[from..].iter().any(|field| field.meaning.is_some_and(|(role, _)| of_an_exception.contains(&role)))
+        {
+            return;
+        }
         if self.with(Role::StackTrace, from).all(|trace| value(trace).is_empty()) {
             let depth = |field: &Field| memchr::memchr_iter(b'.', field.key.of(&self.bytes)).count();
             let outermost = self.with(Role::ExceptionClass, from).map(depth).min();

@@ -45,6 +45,24 @@ pub(super) fn holds_printed_line(key: &[u8]) -> bool {
     matches!(key, b"textPayload" | b"line" | b"LogMessage" | b"Log_s")
 }
 
+/// The last key at each position in an entry, with its meaning. Most entries have the keys of the one before.
+#[derive(Default)]
+pub(super) struct RecentKeys(Vec<(Vec<u8>, Meaning)>);
+
+impl RecentKeys {
+    pub(super) fn meaning(&mut self, position: usize, key: &[u8]) -> Meaning {
+        if self.0.len() <= position {
+            self.0.resize(position + 1, (Vec::new(), meaning(b"")));
+        }
+        let (recent, its_meaning) = &mut self.0[position];
+        if recent != key {
+            key.clone_into(recent);
+            *its_meaning = meaning(key);
+        }
+        *its_meaning
+    }
+}
+
 /// `key` has dots between the names of nested objects. Case and punctuation are ignored.
 pub(super) fn meaning(mut key: &[u8]) -> Meaning {
     while let Some(inner) = ENVELOPES.iter().find_map(|envelope| key.strip_prefix(*envelope)) {

@@ -23,7 +23,7 @@ pub(super) struct Layers<'a> {
     unfinished: Vec<(bool, Batch)>,
     /// A runtime ends each whole line, while a store that keeps the same keys has trimmed them all.
     has_line_ends: bool,
-    spare: Vec<(Parser, Vec<u8>)>,
+    spare: Vec<(Box<Parser>, Vec<u8>)>,
     depth: usize,
     longest: usize,
     has_cut: bool,
@@ -79,7 +79,8 @@ impl<'a> Layers<'a> {
     }
 
     fn with_spare(&mut self, work: impl FnOnce(&mut Self, &mut Parser, &mut Vec<u8>)) {
-        let (mut parser, mut scratch) = self.spare.pop().unwrap_or_else(|| (Parser::new(self.longest), Vec::new()));
+        let (mut parser, mut scratch) =
+            self.spare.pop().unwrap_or_else(|| (Box::new(Parser::new(self.longest)), Vec::new()));
         work(self, &mut parser, &mut scratch);
         self.spare.push((parser, scratch));
     }

@@ -66,6 +66,12 @@ impl<'a> Entry<'a> {
     }
 }
 
+/// Most names are empty, and a call to compare those would be most of the cost.
+#[inline]
+fn is_same_writer(a: [&[u8]; 3], b: [&[u8]; 3]) -> bool {
+    a.into_iter().zip(b).all(|(a, b)| a.len() == b.len() && (a.is_empty() || a == b))
+}
+
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 enum Kind {
     /// May open a record or continue one.
@@ -121,8 +127,14 @@ impl Lines<'_, '_> {
             return Ok(false);
         }
         self.number += 1;
-        // An error stays with the reader, which gives it again once this last line has been used.
-        let _ = self.text.take(self.longest as u64).read_until(b'\n', line);
+        let ahead = self.text.fill_buf().unwrap_or_default();
+        if let Some(end) = memchr::memchr(b'\n', &ahead[..ahead.len().min(self.longest)]) {
+            line.extend_from_slice(&ahead[..=end]);
+            self.text.consume(end + 1);
+        } else {
+            // An error stays with the reader, which gives it again once this last line has been used.
+            let _ = self.text.take(self.longest as u64).read_until(b'\n', line);
+        }
         if line.pop_if(|end| *end == b'\n').is_none() {
             self.has_cut |= self.text.skip_until(b'\n').is_ok_and(|skipped| skipped > 1);
         }
@@ -139,8 +151,11 @@ struct Span {
 }
 
 impl Span {
+    #[inline]
     fn push(buffer: &mut Vec<u8>, bytes: &[u8]) -> Self {
-        buffer.extend_from_slice(bytes);
+        if !bytes.is_empty() {
+            buffer.extend_from_slice(bytes);
+        }
         Self { start: buffer.len() - bytes.len(), end: buffer.len() }
     }
 

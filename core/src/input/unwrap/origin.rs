@@ -47,6 +47,15 @@ pub(crate) struct Origins {
 }
 
 impl Origins {
+    /// Leaves room for about as much again.
+    pub(super) fn take(&mut self) -> Self {
+        fn alike<T>(list: &[T]) -> Vec<T> {
+            Vec::with_capacity(list.len() + list.len() / 8)
+        }
+        let (lines, originals, records) = (alike(&self.lines), alike(&self.originals), alike(&self.records));
+        std::mem::replace(self, Self { lines, originals, records, restated: Vec::new() })
+    }
+
     pub(super) fn open_record(&mut self, start: usize, head: Option<Head>) {
         self.records.push((start, self.lines.len(), head));
     }
@@ -100,8 +109,13 @@ impl Origins {
             &text[Head::parse(text).filter(|head| head.stamp.is_none()).map_or(0, |head| head.message_start)..];
         let telling =
             message.trim_ascii().split(|byte| b"\"\t({".contains(byte)).next().unwrap_or_default().trim_ascii_end();
-        let at = memchr::memmem::find(colour::strip(original, &mut Vec::new()), &telling[..telling.len().min(24)]);
-        if original.len() < OPENING || at.is_some_and(|at| at <= 2 * OPENING) {
+        let (telling, mut scratch) = (&telling[..telling.len().min(24)], Vec::new());
+        let shown = colour::strip(original, &mut scratch);
+        // For so short a text, preparing a faster search takes longer than this one.
+        let starts =
+            telling.first().map(|&first| memchr::memchr_iter(first, &shown[..shown.len().min(2 * OPENING + 1)]));
+        if original.len() < OPENING || starts.is_none_or(|mut starts| starts.any(|at| shown[at..].starts_with(telling)))
+        {
             return Cow::Borrowed(original);
         }
         let opening = original[..OPENING].utf8_chunks().next().map_or("", |chunk| chunk.valid());

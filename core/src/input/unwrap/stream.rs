@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::clock::{Clock, Preview};
-use super::{Entry, Kind, Origins};
+use super::{Entry, Kind, Origins, is_same_writer};
 use crate::Options;
 use crate::input::{Buffer, Chunk, Sink};
 use crate::record::{Head, Level, Shape, lines};
@@ -49,6 +49,9 @@ pub(super) struct Streams<'a> {
     by_name: HashMap<u64, usize>,
     /// The stream of the entry before.
     current: Option<usize>,
+    /// This is the last writer that was looked up, with its stream. Most files have only one.
+    last_found: Option<([Vec<u8>; 3], usize)>,
+    has_named_machines: bool,
 }
 
 struct Stream {
@@ -72,7 +75,16 @@ struct Open {
 
 impl<'a> Streams<'a> {
     pub(super) fn new(path: &'a Arc<str>, options: &'a Options, sink: &'a mut dyn Sink) -> Self {
-        Self { path, options, sink, streams: Vec::new(), by_name: HashMap::default(), current: None }
+        Self {
+            path,
+            options,
+            sink,
+            streams: Vec::new(),
+            by_name: HashMap::default(),
+            current: None,
+            last_found: None,
+            has_named_machines: false,
+        }
     }
 
     pub(super) fn add<'e>(&mut self, entries: impl Iterator<Item = Entry<'e>> + Clone) {
@@ -120,6 +132,7 @@ impl<'a> Streams<'a> {
             let stream = self.find(&entry);
             previews.resize_with(self.streams.len(), Preview::default);
             if !self.streams[stream].clock.is_set()
+                && entry.kind != Kind::Record
                 && !previews[stream].is_done()
                 && let Some(own) = own_head(&entry).and_then(|head| head.stamp)
             {
@@ -142,7 +155,16 @@ impl<'a> Streams<'a> {
         {
             return stream;
         }
+        let stream = match &self.last_found {
+            Some((writer, stream)) if is_same_writer(writer.each_ref().map(Vec::as_slice), entry.writer()) => *stream,
+            _ => self.look_up(entry),
+        };
+        *self.current.insert(stream)
+    }
+
+    fn look_up(&mut self, entry: &Entry) -> usize {
         let mut writer = entry.writer();
+        self.has_named_machines |= !entry.machine.is_empty();
         if self.streams.len() >= MOST_STREAMS && !self.by_name.contains_key(&key(writer)) {
             writer = Default::default();
         }
@@ -155,12 +177,15 @@ impl<'a> Streams<'a> {
                 self.streams.len() - 1
             })
         });
-        *self.current.insert(stream)
+        let (names, found) = self.last_found.get_or_insert_default();
+        names.iter_mut().zip(entry.writer()).for_each(|(kept, name)| name.clone_into(kept));
+        *found = stream;
+        stream
     }
 
     /// Compose reports on a service without its prefix, as in `kafka-1 exited with code 1`.
     fn service_named_by(&self, entry: &Entry) -> Option<usize> {
-        if entry.kind != Kind::Bare && !entry.machine.is_empty() {
+        if !self.has_named_machines || (entry.kind != Kind::Bare && !entry.machine.is_empty()) {
             return None;
         }
         let first_word = entry.text.split(|&byte| byte == b' ').next().filter(|word| !word.is_empty())?;
@@ -248,9 +273,10 @@ impl Stream {
     }
 
     fn take_chunk(&mut self, path: &Arc<str>) -> Chunk {
-        let (first_line, origins) = (self.first_line, std::mem::take(&mut self.origins));
+        let (first_line, origins) = (self.first_line, self.origins.take());
         self.first_line += origins.len() as u64;
-        let text = std::mem::replace(&mut self.text, Buffer::new());
+        let next = Buffer::with_capacity(self.text.len() + self.text.len() / 8);
+        let text = std::mem::replace(&mut self.text, next);
         Chunk { path: path.clone(), stream: self.name.clone(), first_line, offset: None, text, origins: Some(origins) }
     }
 }

@@ -2,8 +2,6 @@
 
 use std::io;
 
-use csv_core::{ReadFieldResult, Reader, ReaderBuilder};
-
 use super::fields::{Field, Fields};
 use super::keys::{self, Meaning, Role};
 use super::layers::Layers;
@@ -32,10 +30,9 @@ impl Columns {
 }
 
 pub(super) fn read(columns: &Columns, lines: &mut Lines, layers: &mut Layers) -> io::Result<()> {
-    let reader = ReaderBuilder::new().delimiter(columns.delimiter).terminator(csv_core::Terminator::Any(b'\n')).build();
     let mut row = Row {
         columns,
-        reader,
+        quoting: Quoting::Undecided,
         fields: Fields::default(),
         raw: Vec::new(),
         places: Vec::new(),
@@ -66,7 +63,7 @@ pub(super) fn read(columns: &Columns, lines: &mut Lines, layers: &mut Layers) ->
 
 struct Row<'a> {
     columns: &'a Columns,
-    reader: Reader,
+    quoting: Quoting,
     fields: Fields,
     /// The row as the file has it.
     raw: Vec<u8>,
@@ -85,23 +82,18 @@ impl Row<'_> {
         }
         let place = (number, self.raw.len());
         self.raw.extend_from_slice(line);
-        let mut block = [0; 512];
-        while !line.is_empty() {
+        loop {
             self.value_place.get_or_insert(place);
-            let (result, read, written) = self.reader.read_field(line, &mut block);
-            self.fields.bytes.extend_from_slice(&block[..written]);
-            line = &line[read..];
-            match result {
-                ReadFieldResult::Field { record_end: true } => return true,
+            match self.quoting.read_value(&mut line, self.columns.delimiter, &mut self.fields.bytes) {
+                None => return false,
+                Some(b'\n') => return true,
                 // The last column takes the rest, for writers that do not quote a message.
-                ReadFieldResult::Field { .. } if self.fields.list.len() + 1 >= self.columns.meanings.len() => {
-                    self.fields.bytes.push(self.columns.delimiter);
+                Some(delimiter) if self.fields.list.len() + 1 >= self.columns.meanings.len() => {
+                    self.fields.bytes.push(delimiter)
                 }
-                ReadFieldResult::Field { .. } => self.end_value(),
-                _ => {}
+                Some(_) => self.end_value(),
             }
         }
-        false
     }
 
     fn end_value(&mut self) {
@@ -135,7 +127,66 @@ impl Row<'_> {
         }
         self.fields.clear();
         self.raw.clear();
-        self.reader.reset();
+        self.quoting = Quoting::Undecided;
         self.value_start = 0;
+    }
+}
+
+/// How far a value has been read. The `csv` crates go byte by byte, which takes longer than all the rest of a scan.
+#[derive(Clone, Copy)]
+enum Quoting {
+    Undecided,
+    Inside,
+    Outside,
+}
+
+impl Quoting {
+    /// Moves the start of `line` to `value`, and returns the delimiter or line feed that ends it. There is none if the
+    /// value goes on in the next line.
+    fn read_value(&mut self, line: &mut &[u8], delimiter: u8, value: &mut Vec<u8>) -> Option<u8> {
+        loop {
+            let end = match (*self, *line) {
+                (Self::Undecided, [b'"', rest @ ..]) => {
+                    (*self, *line) = (Self::Inside, rest);
+                    continue;
+                }
+                (Self::Inside, _) => memchr::memchr(b'"', line),
+                _ => memchr::memchr2(delimiter, b'\n', line),
+            };
+            let (plain, rest) = line.split_at(end.unwrap_or(line.len()));
+            value.extend_from_slice(plain);
+            match *rest {
+                [] => return None,
+                [b'"', b'"', ..] => {
+                    value.push(b'"');
+                    *line = &rest[2..];
+                }
+                [b'"', ..] => (*self, *line) = (Self::Outside, &rest[1..]),
+                [last, ..] => {
+                    (*self, *line) = (Self::Undecided, &rest[1..]);
+                    return Some(last);
+                }
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    proptest! {
+        #[test]
+        fn values_are_those_that_the_csv_crate_reads(row in "[a\",][a\", ]{0,12}") {
+            let text = format!("{row}\n");
+            let (mut line, mut quoting, mut values) = (text.as_bytes(), Quoting::Undecided, vec![Vec::new()]);
+            while quoting.read_value(&mut line, b',', values.last_mut().unwrap()) == Some(b',') {
+                values.push(Vec::new());
+            }
+            let mut reader = csv::ReaderBuilder::new().has_headers(false).from_reader(text.as_bytes());
+            prop_assert_eq!(reader.byte_records().next().unwrap().unwrap(), values);
+        }
     }
 }

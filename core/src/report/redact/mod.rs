@@ -79,9 +79,9 @@ impl Report {
     }
 
     fn learn_names(&mut self, aliases: &mut Aliases) {
-        let mut seen = HashSet::default();
+        let mut seen = RecentTexts::default();
         self.visit_strings(&mut |field, text| {
-            if matches!(field, Field::Node | Field::Capture(_)) || seen.insert(text.clone()) {
+            if matches!(field, Field::Node | Field::Capture(_)) || seen.is_new(text) {
                 learn_names(field, text, aliases);
             }
         });
@@ -89,12 +89,27 @@ impl Report {
 
     /// Comes after the other names, because a client or a host called `billing-1` is no partition.
     fn learn_topics_of_partitions(&mut self, aliases: &mut Aliases) {
-        let mut seen = HashSet::default();
+        let mut seen = RecentTexts::default();
         self.visit_strings(&mut |field, text| {
-            if may_name_partitions(field) && seen.insert(text.clone()) {
+            if may_name_partitions(field) && seen.is_new(text) {
                 learn_topics_of_partitions(field, text, aliases);
             }
         });
+    }
+}
+
+/// Saves searching a text again. Nothing new is learned from one that it has forgotten.
+#[derive(Default)]
+struct RecentTexts(HashSet<String>);
+
+impl RecentTexts {
+    const MOST: usize = 20_000;
+
+    fn is_new(&mut self, text: &str) -> bool {
+        if self.0.len() == Self::MOST {
+            self.0.clear();
+        }
+        !self.0.contains(text) && self.0.insert(text.to_owned())
     }
 }
 

@@ -1,7 +1,10 @@
 //! Folds repeats into one event.
 
-use foldhash::fast::RandomState;
-use indexmap::{IndexMap, IndexSet};
+use std::borrow::Cow;
+
+use foldhash::HashMap;
+use itertools::Itertools;
+use smallvec::SmallVec;
 
 use super::Event;
 use crate::time::{MINUTE, Millis, SECOND};
@@ -28,39 +31,46 @@ fn split_at_gaps<T>(items: &[T], gap: Millis, span: impl Fn(&T) -> (Millis, Mill
     items.chunk_by(is_close).collect()
 }
 
-pub(super) fn across_subjects<'a>(events: impl Iterator<Item = &'a Event>) -> Vec<Event> {
-    let mut alike: IndexMap<_, Vec<(usize, &Event)>, RandomState> = IndexMap::default();
-    for (position, event) in events.enumerate() {
-        alike
-            .entry((&event.cluster, &event.rule, without_subject(event), &event.node, event.severity, &event.groups))
-            .or_default()
-            .push((position, event));
+/// It folds in place, as a day can have hundreds of thousands of events.
+pub(super) fn across_subjects(mut events: Vec<Event>) -> Vec<Event> {
+    let mut is_folded_away = vec![false; events.len()];
+    for run in runs_of_several(&events) {
+        events[run[0]] = merged(&events, &run);
+        run[1..].iter().for_each(|&position| is_folded_away[position] = true);
     }
-    let runs = alike.values().flat_map(|events| runs(events, |(_, event)| event.span().unwrap_or_default()));
-    let mut folded: Vec<_> = runs.map(|run| (run[0].0, merged(run))).collect();
-    folded.sort_by_key(|&(position, _)| position);
-    folded.into_iter().map(|(_, event)| event).collect()
+    let mut is_folded_away = is_folded_away.into_iter();
+    events.retain(|_| is_folded_away.next() == Some(false));
+    events
+}
+
+/// Each is a list of positions.
+fn runs_of_several(events: &[Event]) -> Vec<Vec<usize>> {
+    let mut alike: HashMap<_, SmallVec<[usize; 2]>> = HashMap::default();
+    for (position, event) in events.iter().enumerate() {
+        let key = (&event.cluster, &event.rule, without_subject(event), &event.node, event.severity, &event.groups);
+        alike.entry(key).or_default().push(position);
+    }
+    let all = alike.values().flat_map(|alike| runs(alike, |&position| events[position].span().unwrap_or_default()));
+    all.filter(|run| run.len() > 1).map(<[usize]>::to_vec).collect()
 }
 
 /// The first event's text stands for all that are folded into it, so they may differ in nothing but their subject.
-fn without_subject(event: &Event) -> String {
+fn without_subject(event: &Event) -> Cow<'_, str> {
     match event.partitions.first().or(event.topics.first()) {
-        Some(subject) => event.text.replace(subject, ""),
-        None => event.text.clone(),
+        Some(subject) => event.text.replace(subject, "").into(),
+        None => event.text.as_str().into(),
     }
 }
 
-fn merged(run: &[(usize, &Event)]) -> Event {
-    let events = || run.iter().map(|&(_, event)| event);
-    let distinct = |names: fn(&Event) -> &[String]| {
-        events().flat_map(names).collect::<IndexSet<_, RandomState>>().into_iter().cloned().collect()
-    };
+fn merged(all: &[Event], run: &[usize]) -> Event {
+    let events = || run.iter().map(|&position| &all[position]);
+    let distinct = |names: fn(&Event) -> &[String]| events().flat_map(names).unique().cloned().collect();
     Event {
         last: events().filter_map(|event| event.last).max_by_key(|time| time.as_millisecond()),
         count: events().map(|event| event.count).fold(0, usize::saturating_add),
         topics: distinct(|event| &event.topics),
         partitions: distinct(|event| &event.partitions),
-        ..run[0].1.clone()
+        ..all[run[0]].clone()
     }
 }
 

@@ -78,7 +78,13 @@ impl Report {
     /// The events that `filter` admits. There are none unless [`Options::detailed`](crate::Options) was set.
     pub fn timeline(&self, filter: &Filter) -> Timeline<'_> {
         let events = self.events.iter().flatten().filter(|event| filter.admits(event));
-        Timeline { report: self, schema: Self::SCHEMA, events: fold::across_subjects(events) }
+        Timeline { report: self, schema: Self::SCHEMA, events: fold::across_subjects(events.cloned().collect()) }
+    }
+
+    /// The timeline of all events, which leave the report for it. That takes half the memory of a copy.
+    pub fn take_timeline(&mut self) -> Timeline<'_> {
+        let events = fold::across_subjects(self.events.take().unwrap_or_default());
+        Timeline { report: self, schema: Self::SCHEMA, events }
     }
 }
 

@@ -10,7 +10,7 @@ use std::io::{self, BufRead};
 
 use self::token::Token;
 use super::fields::{Field, Fields};
-use super::keys::{self, Role};
+use super::keys::{self, RecentKeys, Role};
 use super::layers::Layers;
 use super::origin::QUOTED;
 use super::prefix::Dialect;
@@ -55,10 +55,18 @@ pub(super) fn read_document(lines: &mut Lines, layers: &mut Layers) -> io::Resul
             layers.add_line(lines.number, &line, Dialect::default());
             continue;
         }
-        line.clear();
-        line.extend(start.iter().take_while(|&&byte| byte != b'\n'));
         lines.number += 1;
-        parser.read_line(lines.text, lines.number, &line, &mut |fields, from| layers.add_fields(fields, from));
+        let found = &mut |fields: &mut Fields, from| layers.add_fields(fields, from);
+        // A line that is all in the buffer is much quicker to read from there.
+        let ahead = lines.text.fill_buf().unwrap_or_default();
+        if let Some(end) = memchr::memchr(b'\n', ahead) {
+            parser.read_line(&mut &ahead[..end], lines.number, &ahead[..end.min(QUOTED)], found);
+            lines.text.consume(end + 1);
+        } else {
+            line.clear();
+            line.extend(lines.text.peek(QUOTED).iter().take_while(|&&byte| byte != b'\n'));
+            parser.read_line(lines.text, lines.number, &line, found);
+        }
     }
     parser.close_all(&mut |fields, from| layers.add_fields(fields, from));
     lines.has_cut |= parser.has_cut;
@@ -73,6 +81,7 @@ pub(super) struct Parser {
     open: Vec<Open>,
     /// The keys that lead to the next value, with dots between them.
     path: Vec<u8>,
+    keys: RecentKeys,
     expects_key: bool,
     longest: usize,
     has_cut: bool,
@@ -99,6 +108,7 @@ impl Parser {
             fields: Fields::default(),
             open: Vec::new(),
             path: Vec::new(),
+            keys: RecentKeys::default(),
             expects_key: false,
             longest,
             has_cut: false,
@@ -158,7 +168,8 @@ impl Parser {
         if std::mem::take(&mut self.expects_key) {
             self.path.truncate(open.path.end);
             self.path.extend((open.path.start < open.path.end).then_some(b'.'));
-            self.path.extend(bytes.drain(start..).take(LONGEST_KEY));
+            self.path.extend_from_slice(&bytes[start..bytes.len().min(start + LONGEST_KEY)]);
+            bytes.truncate(start);
             return;
         }
         let key = &self.path[open.path.start..];
@@ -173,7 +184,7 @@ impl Parser {
             bytes.truncate(start);
         } else {
             let original = *self.original.get_or_insert_with(|| Span::push(bytes, original));
-            let (meaning, key) = (keys::meaning(key), Span::push(bytes, key));
+            let (meaning, key) = (self.keys.meaning(list.len(), key), Span::push(bytes, key));
             let value = byte.flatten().map_or(value, |byte| Span::push(bytes, &[byte]));
             list.push(Field { key, meaning, value, is_string: is_string || byte.is_some(), line, original });
         }

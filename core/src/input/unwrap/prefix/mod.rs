@@ -120,6 +120,10 @@ pub(super) fn peel(mut entry: Entry<'_>, dialect: Dialect) -> (Entry<'_>, Option
 fn next(line: &[u8], dialect: Dialect, known: Known) -> Option<(&[u8], Prefix<'_>)> {
     // A paste can be indented.
     let text = line.trim_ascii_start();
+    // No prefix opens as a JSON object does, and trying them all would cost more than reading it.
+    if text.starts_with(b"{\"") {
+        return None;
+    }
     let runtime = time::runtime(text).ok();
     if runtime.is_some_and(|(_, prefix)| prefix.piece.is_some()) {
         return runtime;

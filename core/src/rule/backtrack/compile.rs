@@ -1,0 +1,150 @@
+//! Turns a regex into the steps of a search.
+
+use foldhash::HashSet;
+use memchr::memmem::Finder;
+use regex_syntax::hir::{Class, Hir, HirKind, Look, Repetition};
+
+use super::{Outlook, Program, Run, Step};
+
+/// Counted repetitions are written out, which a pattern could blow up.
+const MOST_STEPS: usize = 512;
+
+impl Program {
+    /// There is none for a regex that is invalid, or uses what this does not know, such as Unicode classes.
+    pub(in crate::rule) fn compile(source: &str) -> Option<Self> {
+        let hir = regex_syntax::ParserBuilder::new().unicode(false).utf8(false).build().parse(source).ok()?;
+        let mut program = Self { steps: Vec::new(), outlooks: Vec::new(), opening: None, names: Vec::new() };
+        program.add(&hir)?;
+        program.steps.push(Step::Done);
+        program.outlooks = (0..program.steps.len()).map(|step| program.outlook(step)).collect();
+        if let Some(Step::Literal(opening)) = program.steps.iter().find(|step| !matches!(step, Step::Save(_))) {
+            program.opening = Some(Finder::new(opening).into_owned());
+        }
+        Some(program)
+    }
+
+    fn add(&mut self, hir: &Hir) -> Option<()> {
+        match hir.kind() {
+            _ if self.steps.len() > MOST_STEPS => return None,
+            HirKind::Empty => {}
+            HirKind::Literal(literal) => self.steps.push(Step::Literal(literal.0.clone())),
+            HirKind::Class(_) => self.steps.push(run(class_of(hir)?, 1, Some(1), true)),
+            HirKind::Look(
+                look
+                @ (Look::Start | Look::End | Look::StartLF | Look::EndLF | Look::WordAscii | Look::WordAsciiNegate),
+            ) => self.steps.push(Step::Look(*look)),
+            HirKind::Look(_) => return None,
+            HirKind::Repetition(repetition) => self.add_repetition(repetition)?,
+            HirKind::Capture(capture) => self.add_group(capture.name.as_deref(), &capture.sub)?,
+            HirKind::Concat(parts) => parts.iter().try_for_each(|part| self.add(part))?,
+            HirKind::Alternation(choices) => self.add_alternation(choices)?,
+        }
+        Some(())
+    }
+
+    /// Leaves room for a step whose targets are not known yet.
+    fn reserve(&mut self) -> usize {
+        self.steps.push(Step::Done);
+        self.steps.len() - 1
+    }
+
+    fn add_group(&mut self, name: Option<&str>, inside: &Hir) -> Option<()> {
+        let Some(name) = name else { return self.add(inside) };
+        let group = self.names.iter().position(|known| **known == *name).unwrap_or_else(|| {
+            self.names.push(name.into());
+            self.names.len() - 1
+        });
+        self.steps.push(Step::Save(2 * group));
+        self.add(inside)?;
+        self.steps.push(Step::Save(2 * group + 1));
+        Some(())
+    }
+
+    fn add_alternation(&mut self, choices: &[Hir]) -> Option<()> {
+        let (fork, mut starts, mut exits) = (self.reserve(), Vec::new(), Vec::new());
+        for choice in choices {
+            starts.push(self.steps.len());
+            self.add(choice)?;
+            exits.push(self.reserve());
+        }
+        self.steps[fork] = Step::Choice(starts);
+        let end = self.steps.len();
+        exits.into_iter().for_each(|exit| self.steps[exit] = Step::Jump(end));
+        Some(())
+    }
+
+    fn add_repetition(&mut self, &Repetition { min, max, greedy, ref sub }: &Repetition) -> Option<()> {
+        if let Some(class) = class_of(sub) {
+            self.steps.push(run(class, min, max, greedy));
+            return Some(());
+        }
+        // Engines differ in what a repeated group captures when it can be empty.
+        if max != Some(1) && sub.properties().minimum_len().is_none_or(|length| length == 0) {
+            return None;
+        }
+        (0..min).try_for_each(|_| self.add(sub))?;
+        let mut forks = Vec::new();
+        for _ in min..max.unwrap_or(min.saturating_add(1)) {
+            forks.push(self.reserve());
+            self.add(sub)?;
+        }
+        self.steps.extend(forks.first().filter(|_| max.is_none()).map(|&fork| Step::Jump(fork)));
+        let end = self.steps.len();
+        for fork in forks {
+            self.steps[fork] = Step::Choice(if greedy { vec![fork + 1, end] } else { vec![end, fork + 1] });
+        }
+        Some(())
+    }
+
+    /// Follows each way from a step for the first few bytes.
+    fn outlook(&self, from: usize) -> Outlook {
+        let mut bits = [0; 256];
+        let (mut open, mut seen) = (vec![(from, 0)], HashSet::default());
+        while let Some((step, offset)) = open.pop() {
+            if offset >= Outlook::LENGTH || !seen.insert((step, offset)) {
+                continue;
+            }
+            match &self.steps[step] {
+                Step::Literal(literal) => {
+                    for (offset, &byte) in (offset..Outlook::LENGTH).zip(literal) {
+                        bits[usize::from(byte)] |= 1 << offset;
+                    }
+                    open.push((step + 1, offset + literal.len()));
+                }
+                Step::Run(run) => {
+                    let longest = run.most.min(Outlook::LENGTH);
+                    let covered = ((1_u8 << longest) - 1) << offset;
+                    bits.iter_mut().zip(run.class).for_each(|(bits, is_in)| *bits |= u8::from(is_in) * covered);
+                    open.extend((run.least..=longest).map(|length| (step + 1, offset + length)));
+                }
+                Step::Choice(choices) => open.extend(choices.iter().map(|&choice| (choice, offset))),
+                Step::Jump(target) => open.push((*target, offset)),
+                Step::Save(_) | Step::Look(_) => open.push((step + 1, offset)),
+                Step::Done => bits.iter_mut().for_each(|bits| *bits |= u8::MAX << offset),
+            }
+        }
+        Outlook(bits)
+    }
+}
+
+/// The bytes that a regex matches, if it always matches just one.
+fn class_of(hir: &Hir) -> Option<[bool; 256]> {
+    let mut class = [false; 256];
+    let bytes = match hir.kind() {
+        HirKind::Literal(literal) if let [byte] = *literal.0 => {
+            class[usize::from(byte)] = true;
+            return Some(class);
+        }
+        HirKind::Class(Class::Bytes(bytes)) => bytes.clone(),
+        HirKind::Class(Class::Unicode(characters)) => characters.to_byte_class()?,
+        _ => return None,
+    };
+    bytes.iter().for_each(|range| class[usize::from(range.start())..=usize::from(range.end())].fill(true));
+    Some(class)
+}
+
+fn run(class: [bool; 256], least: u32, most: Option<u32>, is_greedy: bool) -> Step {
+    let is_dot = (0..=u8::MAX).zip(class).all(|(byte, is_in)| is_in != (byte == b'\n'));
+    let (least, most) = (least as usize, most.map_or(usize::MAX, |most| most as usize));
+    Step::Run(Box::new(Run { class, is_dot, least, most, is_greedy }))
+}

@@ -1,0 +1,291 @@
+//! Finds a regex's named groups by backtracking, which is quick for the patterns that rules have.
+//!
+//! The `regex` crate searches forwards, then backwards, and then finds the groups byte by byte. A rule's pattern is
+//! mostly literals with runs of one class between them, and those can be passed over in one step each. Backtracking can
+//! take exponential time, so a search gives up after a few passes over the text, and the caller then asks the crate.
+//! `docs/performance.md` says what this buys.
+
+mod compile;
+
+use std::ops::Range;
+
+use memchr::memmem::Finder;
+use regex_syntax::hir::Look;
+use smallvec::SmallVec;
+
+const STEPS_PER_BYTE: usize = 16;
+const DEEPEST: usize = 64;
+
+/// The start and the end of each named group, in turn.
+type Slots = SmallVec<[Option<usize>; 16]>;
+
+#[derive(Debug)]
+pub(super) struct Program {
+    steps: Vec<Step>,
+    /// For each step, this is what the text must go on with for a match from there.
+    outlooks: Vec<Outlook>,
+    /// Every match opens with this.
+    opening: Option<Finder<'static>>,
+    names: Vec<Box<str>>,
+}
+
+#[derive(Debug)]
+enum Step {
+    Literal(Box<[u8]>),
+    Run(Box<Run>),
+    /// The steps to try, the preferred one first.
+    Choice(Vec<usize>),
+    Jump(usize),
+    Save(usize),
+    Look(Look),
+    Done,
+}
+
+/// A repetition of one class.
+#[derive(Debug)]
+struct Run {
+    class: [bool; 256],
+    /// The class is that of `.`, which has all but the line feed.
+    is_dot: bool,
+    least: usize,
+    most: usize,
+    is_greedy: bool,
+}
+
+/// For each byte, bit `n` says whether it can be the `n`th from here.
+#[derive(Debug)]
+struct Outlook([u8; 256]);
+
+impl Outlook {
+    const LENGTH: usize = 3;
+
+    #[inline]
+    fn admits(&self, text: &[u8], at: usize) -> bool {
+        match text[at..].first_chunk::<{ Self::LENGTH }>().map(|next| next.map(|byte| self.0[usize::from(byte)])) {
+            Some([first, second, third]) => first & second >> 1 & third >> 2 & 1 == 1,
+            None => true,
+        }
+    }
+}
+
+pub(super) struct GaveUp;
+
+impl Program {
+    /// Passes on the named groups that take part in the first match, and says whether there is one.
+    pub(super) fn search<'p>(
+        &'p self,
+        text: &[u8],
+        mut found: impl FnMut(&'p str, Range<usize>),
+    ) -> Result<bool, GaveUp> {
+        let slots = smallvec::smallvec![None; 2 * self.names.len()];
+        let mut search = Search { program: self, text, slots, budget: STEPS_PER_BYTE * (text.len() + 16) };
+        let mut from = 0;
+        while let Some(start) = self.next_start(text, from) {
+            if search.goes_on(0, start, 0)? {
+                for (name, ends) in self.names.iter().zip(search.slots.chunks(2)) {
+                    if let [Some(start), Some(end)] = *ends {
+                        found(name, start..end);
+                    }
+                }
+                return Ok(true);
+            }
+            from = start + 1;
+        }
+        Ok(false)
+    }
+
+    fn next_start(&self, text: &[u8], from: usize) -> Option<usize> {
+        match &self.opening {
+            Some(opening) => Some(from + opening.find(text.get(from..)?)?),
+            None => (from..=text.len()).find(|&at| self.outlooks[0].admits(text, at)),
+        }
+    }
+}
+
+struct Search<'a> {
+    program: &'a Program,
+    text: &'a [u8],
+    slots: Slots,
+    budget: usize,
+}
+
+impl Search<'_> {
+    fn spend(&mut self, steps: usize) -> Result<(), GaveUp> {
+        self.budget = self.budget.checked_sub(steps).ok_or(GaveUp)?;
+        Ok(())
+    }
+
+    /// Whether the rest of the program matches here. If it does not, the slots are as they were.
+    fn goes_on(&mut self, mut step: usize, mut at: usize, depth: usize) -> Result<bool, GaveUp> {
+        let (Program { steps, outlooks, .. }, text) = (self.program, self.text);
+        if depth > DEEPEST {
+            return Err(GaveUp);
+        }
+        loop {
+            self.spend(1)?;
+            match &steps[step] {
+                Step::Literal(literal) if text[at..].starts_with(literal) => at += literal.len(),
+                Step::Look(look) if holds(*look, text, at) => {}
+                Step::Literal(_) | Step::Look(_) => return Ok(false),
+                Step::Run(run) if run.least == run.most => {
+                    self.spend(run.least)?;
+                    if run.length(&text[at..], run.most) < run.least {
+                        return Ok(false);
+                    }
+                    at += run.least;
+                }
+                Step::Run(run) if run.is_greedy => return self.after_longest(run, step + 1, at, depth + 1),
+                Step::Run(run) => return self.after_shortest(run, step + 1, at, depth + 1),
+                Step::Choice(choices) => {
+                    for &choice in choices {
+                        if outlooks[choice].admits(text, at) && self.goes_on(choice, at, depth + 1)? {
+                            return Ok(true);
+                        }
+                    }
+                    return Ok(false);
+                }
+                Step::Jump(target) => {
+                    step = *target;
+                    continue;
+                }
+                Step::Save(slot) => {
+                    let earlier = self.slots[*slot].replace(at);
+                    let matches = self.goes_on(step + 1, at, depth + 1)?;
+                    if !matches {
+                        self.slots[*slot] = earlier;
+                    }
+                    return Ok(matches);
+                }
+                Step::Done => return Ok(true),
+            }
+            step += 1;
+        }
+    }
+
+    fn after_longest(&mut self, run: &Run, next: usize, at: usize, depth: usize) -> Result<bool, GaveUp> {
+        let (outlook, text) = (&self.program.outlooks[next], self.text);
+        let length = run.length(&text[at..], run.most);
+        self.spend(length)?;
+        for end in (at + run.least..at + length + 1).rev() {
+            if outlook.admits(text, end) && self.goes_on(next, end, depth)? {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    fn after_shortest(&mut self, run: &Run, next: usize, at: usize, depth: usize) -> Result<bool, GaveUp> {
+        let (outlook, text) = (&self.program.outlooks[next], self.text);
+        let (mut end, last) = (at, text.len().min(at.saturating_add(run.most)));
+        loop {
+            if outlook.admits(text, end) && end - at >= run.least && self.goes_on(next, end, depth)? {
+                return Ok(true);
+            }
+            if end == last || !run.class[usize::from(text[end])] {
+                return self.spend(end - at).map(|()| false);
+            }
+            end += 1;
+        }
+    }
+}
+
+impl Run {
+    /// How many of the text's first bytes are of the class, up to `most`.
+    #[inline]
+    fn length(&self, text: &[u8], most: usize) -> usize {
+        let text = &text[..text.len().min(most)];
+        let end = match self.is_dot {
+            true => memchr::memchr(b'\n', text),
+            false => text.iter().position(|&byte| !self.class[usize::from(byte)]),
+        };
+        end.unwrap_or(text.len())
+    }
+}
+
+fn holds(look: Look, text: &[u8], at: usize) -> bool {
+    let (before, after) = (text[..at].last(), text.get(at));
+    let [is_in_word, is_before_word] =
+        [before, after].map(|byte| byte.is_some_and(|&it| regex_syntax::is_word_byte(it)));
+    match look {
+        Look::Start => before.is_none(),
+        Look::End => after.is_none(),
+        Look::StartLF => before.is_none_or(|&byte| byte == b'\n'),
+        Look::EndLF => after.is_none_or(|&byte| byte == b'\n'),
+        Look::WordAscii => is_in_word != is_before_word,
+        // No program has any other.
+        _ => is_in_word == is_before_word,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use regex::bytes::RegexBuilder;
+
+    use super::*;
+    use crate::RuleSet;
+
+    /// Returns whether the program gave an answer.
+    fn assert_agrees(source: &str, text: &[u8]) -> bool {
+        let (Some(program), mut ours) = (Program::compile(source), Vec::new()) else { return false };
+        let Ok(matches) = program.search(text, |name, span| ours.push((name, span))) else { return false };
+        let regex = RegexBuilder::new(source).unicode(false).build().unwrap();
+        let theirs = regex.captures(text).map(|groups| {
+            let named = regex.capture_names().zip(groups.iter());
+            named.filter_map(|(name, group)| Some((name?, group?.range()))).collect::<Vec<_>>()
+        });
+        assert_eq!(matches.then_some(ours), theirs, "{source} on {}", text.escape_ascii());
+        true
+    }
+
+    fn pattern() -> impl Strategy<Value = String> {
+        let atom = prop::sample::select(
+            &["a", "ab", "b ", ".", "[ab]", r"\S", r"\b", r"\B", "^", "$", "(?m:^|$)", "(?s:.)", "(?i:A)", ""][..],
+        );
+        let repeat = prop::sample::select(&["*", "+", "?", "*?", "+?", "??", "{2}", "{1,3}", "{0,2}?", "{2,}"][..]);
+        let tree = atom.prop_map(str::to_owned).prop_recursive(4, 24, 3, move |part| {
+            prop_oneof![
+                prop::collection::vec(part.clone(), 2..4).prop_map(|parts| parts.concat()),
+                prop::collection::vec(part.clone(), 2..4).prop_map(|parts| format!("(?:{})", parts.join("|"))),
+                (part.clone(), repeat.clone()).prop_map(|(part, repeat)| format!("(?:{part}){repeat}")),
+                part.prop_map(|part| format!("(?<@>{part})")),
+            ]
+        });
+        tree.prop_map(|source| {
+            source
+                .split('@')
+                .enumerate()
+                .map(|(n, part)| if n == 0 { part.to_owned() } else { format!("g{n}{part}") })
+                .collect()
+        })
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { cases: 3000, failure_persistence: None, ..ProptestConfig::default() })]
+
+        #[test]
+        fn finds_the_groups_that_the_regex_crate_finds(source in pattern(), text in "[ab \n]{0,12}") {
+            assert_agrees(&source, text.as_bytes());
+        }
+    }
+
+    #[test]
+    fn nearly_all_built_in_patterns_need_no_other_engine() {
+        let rules = RuleSet::load(&[]).unwrap();
+        let (mut all, mut answered) = (0, 0);
+        for wording in rules.kinds().flat_map(|kind| rules.wordings(kind)).chain(&rules.contexts) {
+            let Some(pattern) = &wording.pattern else { continue };
+            for example in &wording.examples {
+                all += 1;
+                answered += usize::from(assert_agrees(pattern.source(), example.text().as_bytes()));
+            }
+        }
+        assert!(all > 1000 && 100 * answered > 95 * all, "{answered} of {all}");
+    }
+
+    #[test]
+    fn a_search_that_would_take_ages_gives_up() {
+        let program = Program::compile("(?<all>(?:a|aa)+)+bcd").unwrap();
+        assert!(program.search(&[b'a'; 50], |_, _| ()).is_err());
+    }
+}
