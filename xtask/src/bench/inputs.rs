@@ -1,4 +1,4 @@
-//! Makes the benchmarks' inputs from the samples, each once.
+//! Makes the benchmarks' inputs, each once.
 
 use std::fs::{self, File};
 use std::io::{BufWriter, Write};
@@ -10,6 +10,8 @@ use jiff::ToSpan;
 use jiff::civil::{Date, date};
 use regex::{Captures, Regex};
 use walkdir::WalkDir;
+
+use super::busy::{self, Wrapping};
 
 const GIGABYTE: usize = 1_000_000_000;
 /// At least the number of samples.
@@ -51,7 +53,15 @@ impl Inputs {
         Ok(files_in(&unpacked).collect())
     }
 
-    /// Every sample again and again, on days of its own, so that it is one long history of one cluster.
+    pub(super) fn busy(&self, wrapping: Wrapping) -> anyhow::Result<String> {
+        let name = match wrapping {
+            Wrapping::Plain => "busy",
+            Wrapping::Json => "busy-json",
+        };
+        self.made(name, |folder| Ok(busy::write_day(folder, wrapping)?))
+    }
+
+    /// Every sample again and again, on days of its own, so that each is a cluster with a long history.
     pub(super) fn bundle(&self, gigabytes: usize) -> anyhow::Result<String> {
         self.made(&format!("bundle-{gigabytes}"), |folder| {
             let dates = Regex::new(r"(\d{4}-\d\d-\d\d)([ T]\d\d:)|(%\d\|)(\d{10})")?;

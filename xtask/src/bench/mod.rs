@@ -1,5 +1,6 @@
 //! `cargo xtask bench`: times the program beside the tools that people use today. `docs/performance.md` has the method.
 
+mod busy;
 mod inputs;
 mod timing;
 
@@ -7,6 +8,7 @@ use std::path::Path;
 
 use anyhow::{Context, ensure};
 
+use self::busy::Wrapping;
 use self::inputs::Inputs;
 use self::timing::{Run, alone, beside, in_turn};
 
@@ -14,8 +16,11 @@ const KSLEUTH: &str = "target/release/ksleuth";
 
 type Row = fn(&Inputs) -> anyhow::Result<String>;
 
-const ROWS: [(&str, Row); 7] = [
-    ("bundle", bundle),
+const ROWS: [(&str, Row); 10] = [
+    ("busy", |inputs| beside_ripgrep(inputs, &inputs.busy(Wrapping::Plain)?)),
+    ("busy-json", |inputs| beside_ripgrep(inputs, &inputs.busy(Wrapping::Json)?)),
+    ("busy-html", busy_html),
+    ("bundle", |inputs| beside_ripgrep(inputs, &inputs.bundle(1)?)),
     ("huge", huge),
     ("one-file", one_file),
     ("tar-gz", tar_gz),
@@ -25,7 +30,7 @@ const ROWS: [(&str, Row); 7] = [
 ];
 
 pub(crate) fn run(args: &[String]) -> anyhow::Result<()> {
-    let (folder, wanted) = args.split_first().context("name a folder for the inputs, with 15 GB free")?;
+    let (folder, wanted) = args.split_first().context("name a folder for the inputs, with 17 GB free")?;
     let names = ROWS.map(|(name, _)| name);
     ensure!(wanted.iter().all(|row| names.contains(&row.as_str())), "the rows are {}", names.join(", "));
     crate::run("cargo build --release --locked")?;
@@ -40,9 +45,14 @@ fn compared((ratio, ours): (f64, Run), other: &str) -> String {
     format!("{ratio:.2}x the time of {other} ({ours})")
 }
 
-fn bundle(inputs: &Inputs) -> anyhow::Result<String> {
-    let (logs, strings) = (inputs.bundle(1)?, inputs.strings()?);
-    Ok(compared(beside(&[KSLEUTH, &logs], &["rg", "--no-ignore", "-acFf", &strings, &logs], 5)?, "ripgrep"))
+fn beside_ripgrep(inputs: &Inputs, logs: &str) -> anyhow::Result<String> {
+    let strings = inputs.strings()?;
+    Ok(compared(beside(&[KSLEUTH, logs], &["rg", "--no-ignore", "-acFf", &strings, logs], 5)?, "ripgrep"))
+}
+
+fn busy_html(inputs: &Inputs) -> anyhow::Result<String> {
+    let logs = inputs.busy(Wrapping::Plain)?;
+    Ok(compared(beside(&[KSLEUTH, &logs, "--format", "html"], &[KSLEUTH, &logs], 3)?, "the first screen"))
 }
 
 fn huge(inputs: &Inputs) -> anyhow::Result<String> {
