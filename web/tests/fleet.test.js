@@ -28,9 +28,15 @@ pageTest("the worst cluster comes first, and the chosen one stays through all ta
   await show(page, "Files");
   assert.equal(await control(page, "Cluster").inputValue(), "healthy");
   await show(page, "Logs");
-  await page.getByRole("status").filter({ hasText: /\d records/ }).waitFor();
+  await page
+    .getByRole("status")
+    .filter({ hasText: /\d records/ })
+    .waitFor();
   assert.equal(await control(page, "Cluster").inputValue(), "healthy");
   const shown = await page.getByRole("region", { name: "Records" }).getByRole("status").innerText();
   await control(page, "Cluster").selectOption("disk-full");
-  await page.getByRole("status").filter({ hasText: /\d records/, hasNotText: shown }).waitFor();
+  await page
+    .getByRole("status")
+    .filter({ hasText: /\d records/, hasNotText: shown })
+    .waitFor();
 });

@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { dirname } from "node:path";
-import { button, download, drop, report, sample, show, working } from "./browser.js";
+import { button, control, download, drop, report, sample, show, working } from "./browser.js";
 import { writeBusyCluster } from "./busy-cluster.js";
 import { assertSameDiagnosis, commandLine, commandLineReport, pageTest, scratchFile } from "./harness.js";
 
@@ -46,29 +46,34 @@ pageTest("the timeline zooms, pans, explains a mark and opens its line", async (
 
 pageTest("GC, partitions, groups and settings show what the report holds", async (page) => {
   await drop(page, PAUSE, SLOW);
-  const { gc, history, settings } = await report(page);
+  const { clusters, findings, gc, history, settings } = await report(page);
+  const paused = findings.find((finding) => finding.rule === "gc-long-pause").cluster;
+  const slow = clusters.find((cluster) => cluster.name !== paused).name;
+  const of = (cluster, items) => items.filter((item) => item.cluster === cluster);
+  await control(page, "Cluster").selectOption(paused);
   await show(page, "GC");
-  assert.equal(await page.locator("figcaption").count(), Math.min(gc.length, 6));
+  assert.equal(await page.locator("figcaption").count(), of(paused, gc).length);
   assert.match(await page.locator("figure").first().textContent(), /longest 18\.1 s.*session timeout/s);
 
   await show(page, "Partitions");
   await page.getByRole("searchbox").fill("orders-3");
-  const changes = history.partitions.filter((change) => change.partition === "orders-3");
+  const changes = of(paused, history.partitions).filter((change) => change.partition === "orders-3");
   assert(changes.length > 1);
   assert.equal(
     await page.locator("table", { hasText: "In-sync replicas" }).locator("tbody tr").count(),
     changes.length,
   );
 
+  await control(page, "Cluster").selectOption(slow);
   await show(page, "Groups");
   const group = await page.locator(".split h2").innerText();
-  const generations = history.groups.filter((generation) => generation.group === group);
+  const generations = of(slow, history.groups).filter((generation) => generation.group === group);
   assert(generations.length > 1);
   assert.equal(await page.locator("table", { hasText: "Generation" }).locator("tbody tr").count(), generations.length);
 
   await show(page, "Settings");
-  assert(settings.length > 0);
-  assert.equal(await page.locator(".rows > li").count(), settings.length);
+  assert(of(slow, settings).length > 0);
+  assert.equal(await page.locator(".rows > li").count(), of(slow, settings).length);
 });
 
 pageTest("large logs give the answer first, and then the timeline", async (page) => {

@@ -62,7 +62,7 @@ pub(super) fn Clusters(Props { all, case, tab }: &Props) -> Html {
 fn row(ClusterRow { name, worst, text, .. }: &ClusterRow, is_shown: bool) -> Html {
     html! {
         <li>
-            <a href={Tab::Incidents.with([(CLUSTER, (*name).to_owned())]).href()} aria-current={is_shown.then_some("true")}>
+            <a class="cluster-row" href={Tab::Incidents.with([(CLUSTER, (*name).to_owned())]).href()} aria-current={is_shown.then_some("true")}>
                 <strong>{*name}</strong>
                 <span>{worst.map(|(_, severity)| severity_badge(severity))}</span>
                 <span>{text}</span>
