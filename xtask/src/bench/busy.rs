@@ -18,7 +18,24 @@ const GROUPS: usize = 1_500;
 /// So many steps make about a gigabyte.
 const STEPS: i64 = 4_000_000;
 const DAY_IN_MS: i64 = 86_400_000;
-const NOUNS: [&str; 8] = ["invoice", "parcel", "ticket", "coupon", "review", "account", "shipment", "booking"];
+const NOUNS: [&str; 16] = [
+    "invoice",
+    "parcel",
+    "ticket",
+    "coupon",
+    "review",
+    "account",
+    "shipment",
+    "booking",
+    "voucher",
+    "basket",
+    "refund",
+    "address",
+    "payment",
+    "offer",
+    "label",
+    "warehouse",
+];
 
 /// How each line is stored.
 #[derive(Clone, Copy)]
@@ -42,8 +59,8 @@ pub(super) fn write_day(folder: &Path, wrapping: Wrapping) -> io::Result<()> {
         day.now = midnight + (step * DAY_IN_MS / STEPS).milliseconds();
         match day.rng.u32(..1_000) {
             0..150 => day.roll_a_segment()?,
-            150..155 => day.rebalance()?,
-            155..180 => day.complain()?,
+            150..160 => day.rebalance()?,
+            160..210 => day.complain()?,
             _ => day.serve_a_request()?,
         }
         if step == STEPS / 2 {
@@ -134,11 +151,16 @@ impl Day {
         self.log_in_an_application(&format!("INFO Stored {noun} {id} in {took} ms (com.example.shop.{noun}.Handler)"))
     }
 
-    /// No rule knows this warning.
+    /// No rule knows these. Their words vary too, as those of a large application do.
     fn complain(&mut self) -> io::Result<()> {
-        let (noun, id, attempt) = (NOUNS[self.rng.usize(..NOUNS.len())], self.uuid(), self.rng.u32(1..9));
-        let line = format!("WARN The {noun} {id} is locked, attempt {attempt} (com.example.shop.{noun}.Store)");
-        self.log_in_an_application(&line)
+        let [noun, other, package] = [(); 3].map(|()| NOUNS[self.rng.usize(..NOUNS.len())]);
+        let (id, attempt) = (self.uuid(), self.rng.u32(1..20));
+        let message = match self.rng.u8(..3) {
+            0 => format!("WARN The {noun} {id} is locked by a {other}, attempt {attempt}"),
+            1 => format!("WARN Found {attempt} {other} entries for the {noun} {id}, taking the first"),
+            _ => format!("ERROR Rejected the {noun} {id}, as its {other} has expired"),
+        };
+        self.log_in_an_application(&format!("{message} (com.example.shop.{package}.Store)"))
     }
 
     fn log_in_an_application(&mut self, text: &str) -> io::Result<()> {
