@@ -2,6 +2,7 @@
 
 use std::io::{self, IsTerminal};
 
+use itertools::Itertools;
 use ksleuth_core::follow::Notice;
 use ksleuth_core::report::{Detail, Report};
 use textwrap::core::display_width;
@@ -67,11 +68,7 @@ impl Screen {
         let (width, height) = size.map_or((80, 24), |(width, height)| (usize::from(width.0), usize::from(height.0)));
         let text =
             format!("Following. Ctrl-C ends with the whole report.\n{}\n{}", answer.notices.concat(), answer.report);
-        // The last column shows the last character of a line that is cut.
-        let cut_mark = |line| if display_width(line) > width { ">" } else { "" };
-        let lines =
-            Vec::from_iter(text.lines().take(height).map(|line| format!("{CLEAR_LINE}{line}{}", cut_mark(line))));
-        let drawing = format!("{HOME}{}{CLEAR_BELOW}", lines.join("\n"));
+        let drawing = drawing(&text, width, height);
         if drawing != answer.drawn {
             terminal::offer(&drawing)?;
             answer.drawn = drawing;
@@ -94,5 +91,24 @@ impl Drop for Screen {
             // A terminal that is gone needs no restoring.
             let _ = terminal::offer(LEAVE);
         }
+    }
+}
+
+/// Without wrapping, the cursor stays on the last column of a full line. What is written next replaces the character
+/// there, and clearing from there would take it away.
+fn drawing(text: &str, width: usize, height: usize) -> String {
+    let cut_mark = |line| if display_width(line) > width { ">" } else { "" };
+    let lines = text.lines().map(|line| format!("{CLEAR_LINE}{line}{}", cut_mark(line)));
+    format!("{HOME}{}", lines.chain([CLEAR_BELOW.to_owned()]).take(height).join("\n"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_last_line_keeps_its_last_column_and_a_cut_line_is_marked() {
+        assert_eq!(drawing("a:12\nmore", 4, 1), format!("{HOME}{CLEAR_LINE}a:12"));
+        assert_eq!(drawing("a:123", 4, 9), format!("{HOME}{CLEAR_LINE}a:123>\n{CLEAR_BELOW}"));
     }
 }
