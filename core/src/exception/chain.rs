@@ -2,7 +2,7 @@
 
 use super::condense::FRAME;
 use super::header::{self, Header};
-use super::{Exception, Trace, logger};
+use super::{Exception, Trace, lines, logger};
 
 /// The JVM, Node and .NET open the line of a cause in these ways.
 const CAUSED_BY: [&str; 5] = ["Caused by: ", "[cause]: ", "cause: ", "originalError: ", "---> "];
@@ -14,7 +14,7 @@ const MOST_FURTHER_LINES: usize = 4;
 
 pub(super) fn read(condensed: &str) -> Trace {
     let mut reader = Reader::default();
-    let mut lines = condensed.lines().peekable();
+    let mut lines = lines(condensed).peekable();
     while let Some(line) = lines.next() {
         if let Some(name) = line.strip_prefix(FRAME) {
             reader.add_frame(name);

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::frame::{self, Frame};
-use super::{regex, shorten};
+use super::{lines, regex, shorten};
 use crate::secrets::mask_secrets;
 use crate::words::text_of;
 
@@ -31,8 +31,11 @@ pub(crate) fn condense(record: &[u8]) -> String {
     let text = unfold(&text);
     let mut out = String::with_capacity(text.len().min(LONGEST_LINE));
     let mut frames = Frames::default();
-    let mut lines = text.lines().peekable();
+    let mut lines = lines(&text).peekable();
     while let Some(line) = lines.next() {
+        if frames.are_enough() && is_jvm_frame(line.as_bytes()) {
+            continue;
+        }
         if let Some(frame) = Frame::read(line, lines.peek().unwrap_or(&"")) {
             if frame.has_second_line {
                 lines.next();
@@ -45,6 +48,28 @@ pub(crate) fn condense(record: &[u8]) -> String {
     }
     frames.write(&mut out);
     bounded(out)
+}
+
+/// Copies a record with one made-up frame for each run of the JVM's, for those who want only its messages.
+pub(crate) fn without_jvm_frames(record: &[u8], out: &mut Vec<u8>) {
+    const STAND_IN: &[u8] = b"\tat a.B.c()\n";
+    out.clear();
+    let mut start = 0;
+    for end in memchr::memchr_iter(b'\n', record).chain([record.len()]) {
+        let line = &record[std::mem::replace(&mut start, end + 1)..end];
+        if !is_jvm_frame(line) {
+            out.extend_from_slice(line);
+            out.push(b'\n');
+        } else if !out.ends_with(STAND_IN) {
+            out.extend_from_slice(STAND_IN);
+        }
+    }
+}
+
+/// Whether the line is one frame in the usual form. After a space, there could be a cause whose line end was lost.
+fn is_jvm_frame(line: &[u8]) -> bool {
+    let Some(call @ [_, ..]) = line.trim_ascii_end().strip_prefix(FRAME.as_bytes()) else { return false };
+    memchr::memchr_iter(b' ', call).all(|space| call[space..].starts_with(b" ~["))
 }
 
 /// Gives each frame and each cause a line of its own.
@@ -86,6 +111,10 @@ impl<'a> Frames<'a> {
         }
     }
 
+    fn are_enough(&self) -> bool {
+        !self.is_python && self.kept.len() == MOST_FRAMES
+    }
+
     /// Python shows the code under each frame.
     fn is_source_code(&self, line: &str) -> bool {
         self.is_python && line.starts_with("    ")
@@ -95,9 +124,10 @@ impl<'a> Frames<'a> {
         if self.has_any && self.kept.is_empty() {
             out.extend([FRAME, "\n"]);
         }
-        for name in self.kept {
-            let mut name = name.into_owned();
-            shorten(&mut name, LONGEST_FRAME);
+        for mut name in self.kept {
+            if name.len() > LONGEST_FRAME {
+                shorten(name.to_mut(), LONGEST_FRAME);
+            }
             out.extend([FRAME, &name, "\n"]);
         }
     }

@@ -37,6 +37,9 @@ pub(super) fn wrapped_errors(message: &str) -> Vec<Exception> {
 
 /// A record in JSON is spelled as its level and its message, and then as it was written.
 pub(super) fn drop_repeat(message: &mut String) {
+    if !message.contains(" {\"") {
+        return;
+    }
     let Some((words, object)) = message.split_once(" {\"") else { return };
     let words = ["WARN ", "ERROR ", "FATAL "].iter().find_map(|level| words.strip_prefix(level)).unwrap_or(words);
     if !words.is_empty() && object.contains(words) {

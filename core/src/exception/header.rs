@@ -9,8 +9,8 @@ use super::{Exception, regex};
 /// A class that says by its name what it is. .NET and Node put type arguments or a code before the colon.
 static NAMED: LazyLock<Regex> = LazyLock::new(|| {
     regex(concat!(
-        r"\b(?<class>(?:[A-Za-z_][\w$]*(?:\.|::))*(?:[A-Z][\w$]*)?(?:Exception|Error|Throwable)(?:\$\w+)?)",
-        r"(?:`\d\[[^\]]*\]| \((?:0x\w+|\d+)\)| \[\w+\])?(?<end>:(?: |$)|$)",
+        r"\b(?:[A-Za-z_][\w$]*(?:\.|::))*(?:[A-Z][\w$]*)?(?:Exception|Error|Throwable)(?:\$\w+)?",
+        r"(?:`\d\[[^\]]*\]| \((?:0x\w+|\d+)\)| \[\w+\])?(?::(?: |$)|$)",
     ))
 });
 /// A line that opens with any name, which only its place in a trace shows to be a class.
@@ -52,10 +52,12 @@ fn named(line: &str) -> Header<'_> {
         return header;
     }
     let mut message_start = 0;
-    for found in NAMED.captures_iter(line) {
-        let (whole, class) = (found.get_match(), &found["class"]);
+    for whole in NAMED.find_iter(line) {
+        // Groups would take several times as long to find as the match.
+        let named = whole.as_str().trim_end_matches([':', ' ']);
+        let class = named.split(['`', ' ']).next().unwrap_or(named);
         let is_a_word = matches!(class, "Exception" | "Error" | "Throwable");
-        let signs = [!is_a_word, whole.start() == 0, !found["end"].is_empty()];
+        let signs = [!is_a_word, whole.start() == 0, named.len() < whole.len()];
         // A sentence can hold the word "Error:", or end in the short name of a class.
         if !class.contains(['.', ':']) && signs.into_iter().filter(|&sign| sign).count() < 2 {
             continue;
@@ -87,9 +89,11 @@ fn of_ruby(line: &str) -> Option<Header<'_>> {
 
 /// Rust gives the message on the next line since 1.73, and before that in quotes.
 fn of_a_panic(line: &str) -> Option<Header<'_>> {
-    let (class, message, frame) = match line.split_once(": ") {
-        Some((class @ ("panic" | "fatal error"), message)) => (class, message.trim_end_matches("[recovered]"), None),
-        _ => {
+    let of_go =
+        ["panic", "fatal error"].into_iter().find_map(|it| Some((it, line.strip_prefix(it)?.strip_prefix(": ")?)));
+    let (class, message, frame) = match of_go {
+        Some((class, message)) => (class, message.trim_end_matches("[recovered]"), None),
+        None => {
             let (_, rest) = line.strip_prefix("thread '")?.split_once(" panicked at ")?;
             match rest.strip_prefix('\'').and_then(|quoted| quoted.rsplit_once("', ")) {
                 Some((message, place)) => ("panic", message, Some(place)),

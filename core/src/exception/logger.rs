@@ -49,13 +49,16 @@ fn logger_after(line: &str) -> Option<(&str, &str)> {
 }
 
 fn logger_at_end(line: &str) -> Option<(&str, &str)> {
-    let (message, inside) = line.strip_suffix(')')?.rsplit_once('(')?;
-    let (logger, number) = inside.split_once(':').unwrap_or((inside, "0"));
-    let is_made_of = |text: &str, is_part: fn(u8) -> bool| !text.is_empty() && text.bytes().all(is_part);
+    let line = line.strip_suffix(')')?;
+    let opening = memchr::memrchr(b'(', line.as_bytes())?;
+    let inside = &line[opening + 1..];
+    let length = inside.bytes().take_while(|byte| byte.is_ascii_alphanumeric() || b"_$.".contains(byte)).count();
+    let (logger, rest) = inside.split_at(length);
     let is_a_name =
-        logger.split('.').all(|word| is_made_of(word, |byte| byte.is_ascii_alphanumeric() || b"_$".contains(&byte)));
-    if is_a_name && logger.contains('.') && is_made_of(number, |byte| byte.is_ascii_digit()) {
-        Some((message, logger))
+        logger.contains('.') && !(logger.starts_with('.') || logger.ends_with('.') || logger.contains(".."));
+    let is_a_number = |text: &str| !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit());
+    if is_a_name && (rest.is_empty() || rest.strip_prefix(':').is_some_and(is_a_number)) {
+        Some((&line[..opening], logger))
     } else {
         None
     }

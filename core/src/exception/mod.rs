@@ -18,7 +18,7 @@ use std::fmt;
 
 use regex::Regex;
 
-pub(crate) use self::condense::condense;
+pub(crate) use self::condense::{condense, without_jvm_frames};
 
 /// A message is cut at this many bytes. Those that are longer end in a dump of data.
 const LONGEST_MESSAGE: usize = 700;
@@ -98,6 +98,18 @@ pub(crate) fn shorten(text: &mut String, longest: usize) {
         text.truncate(if end > 0 { end } else { kept.len() });
         text.push_str(CUT);
     }
+}
+
+/// Like `str::lines`, but vectorised.
+fn lines(mut text: &str) -> impl Iterator<Item = &str> {
+    std::iter::from_fn(move || {
+        let Some(end) = memchr::memchr(b'\n', text.as_bytes()) else {
+            return Some(std::mem::take(&mut text)).filter(|last| !last.is_empty());
+        };
+        let line = &text[..end];
+        text = &text[end + 1..];
+        Some(line.strip_suffix('\r').unwrap_or(line))
+    })
 }
 
 /// `\w` and `\b` are ASCII here, which compiles and runs several times faster.

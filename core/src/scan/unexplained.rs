@@ -23,8 +23,9 @@ const SHORTEST_ID: usize = 4;
 pub(super) struct Signatures {
     by_shape: HashMap<u64, Signed>,
     budget: Budget,
-    /// This buffer saves an allocation for each record.
+    /// These buffers save allocations for each record.
     shape: Vec<u8>,
+    without_frames: Vec<u8>,
 }
 
 struct Signed {
@@ -36,8 +37,12 @@ struct Signed {
 impl Signatures {
     /// Adds to the captures of the record's contexts. Returns false for a record that turns out to be no failure.
     pub(super) fn write(&mut self, record: &Record, fallback: Fallback, captures: &mut CapturesBuilder) -> bool {
-        let (level, message) = (record.level().unwrap_or(Level::Error), record.message());
-        // The digits of an escape, such as `%3D` for `=`, can be what shows a secret or a line's end.
+        let (level, mut message) = (record.level().unwrap_or(Level::Error), record.message());
+        // Only a record without a level needs its frames, to show that it is a failure.
+        if fallback == Fallback::Unexplained && record.first_line().len() < record.text.len() {
+            exception::without_jvm_frames(message, &mut self.without_frames);
+            message = &self.without_frames;
+        }
         let mut marks = memchr::memchr3_iter(b'\\', b'%', b'#', message);
         if marks.any(|at| message[at] != b'#' || message[at..].starts_with(b"#012")) {
             message.clone_into(&mut self.shape);
@@ -65,9 +70,13 @@ impl Signatures {
 
 /// Makes the hexadecimal numbers in a shape alike too, as an id would otherwise give each record a shape of its own.
 fn blur_ids(shape: &mut [u8]) {
-    for word in shape.split_mut(|byte| !byte.is_ascii_alphanumeric()) {
-        if word.len() >= SHORTEST_ID && word.iter().all(u8::is_ascii_hexdigit) && word.contains(&b'0') {
-            word.fill(b'0');
+    let mut done = 0;
+    while let Some(digit) = memchr::memchr(b'0', &shape[done..]).map(|distance| done + distance) {
+        let start = digit - shape[..digit].iter().rev().take_while(|byte| byte.is_ascii_hexdigit()).count();
+        done = digit + shape[digit..].iter().take_while(|byte| byte.is_ascii_hexdigit()).count();
+        let is_whole_word = !shape[..start].last().into_iter().chain(shape.get(done)).any(u8::is_ascii_alphanumeric);
+        if is_whole_word && done - start >= SHORTEST_ID {
+            shape[start..done].fill(b'0');
         }
     }
 }

@@ -3,8 +3,6 @@
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use aho_corasick::AhoCorasick;
-
 use super::{trim_end, trim_start};
 
 type Words = LazyLock<Vec<&'static str>>;
@@ -14,8 +12,8 @@ fn split(words: &str) -> Vec<&str> {
 }
 
 /// Every name of a secret contains one of these, so other words need no closer look.
-const STEMS: &str = "pass pw secret token cred key jaas hmac salt digest sig auth jwt assertion pin license \
-                     userinfo user.info user_info user-info";
+pub(super) const STEMS: &str = "pass pw secret token cred key jaas hmac salt digest sig auth jwt assertion pin \
+                                license userinfo user.info user_info user-info";
 
 /// How a password's name ends, once its separators are gone.
 static PASSWORD_ENDINGS: Words = LazyLock::new(|| {
@@ -81,18 +79,15 @@ pub(super) fn is_name_byte(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || matches!(byte, b'.' | b'_' | b'-')
 }
 
-pub(super) fn find(text: &[u8]) -> Vec<Name> {
-    static FINDER: LazyLock<AhoCorasick> = LazyLock::new(|| {
-        let finder = AhoCorasick::builder().ascii_case_insensitive(true).build(STEMS.split_whitespace());
-        finder.expect("the stems are few and short")
-    });
+/// The `stems` are the places in the text that have one of [`STEMS`], in order.
+pub(super) fn find(text: &[u8], stems: &[Range<usize>]) -> Vec<Name> {
     let (mut names, mut done) = (Vec::new(), 0);
-    for stem in FINDER.find_iter(text) {
-        if stem.start() < done {
+    for stem in stems {
+        if stem.start < done {
             continue;
         }
-        let mut start = trim_end(&text[..stem.start()], is_name_byte).len();
-        done = text.len() - trim_start(&text[stem.end()..], is_name_byte).len();
+        let mut start = trim_end(&text[..stem.start], is_name_byte).len();
+        done = text.len() - trim_start(&text[stem.end..], is_name_byte).len();
         // The dashes of a flag, half an arrow and a full stop are no part of the name.
         start = text.len() - trim_start(&text[start..], |byte| byte == b'-').len();
         let end = trim_end(&text[..done], |byte| matches!(byte, b'-' | b'.')).len();

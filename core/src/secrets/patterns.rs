@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::{LazyLock, OnceLock};
 
-use aho_corasick::AhoCorasick;
+use aho_corasick::{AhoCorasick, AhoCorasickKind};
 use regex::bytes::{Captures, Regex, RegexBuilder};
 use serde::Deserialize;
 
@@ -83,8 +83,8 @@ static FILE: LazyLock<File> =
 
 /// The secrets that any pattern finds, in no order and possibly overlapping.
 pub(super) fn find(text: &[u8]) -> Vec<Range<usize>> {
-    let mut secrets = Vec::new();
-    for name in names::find(text) {
+    let (clues, mut secrets) = (Clues::find(text), Vec::new());
+    for name in names::find(text, &clues.stems) {
         let has_harmless_value = is_harmless_setting(text, &name);
         for pattern in &FILE.named {
             // A secret that comes before its name does not depend on what follows the name.
@@ -93,28 +93,46 @@ pub(super) fn find(text: &[u8]) -> Vec<Range<usize>> {
             }
         }
     }
-    for index in unnamed_candidates(text) {
+    for index in clues.unnamed {
         secrets.extend(FILE.unnamed[index].find(text));
     }
     secrets
 }
 
-/// The indexes of the unnamed patterns that have one of their strings in `text`.
-fn unnamed_candidates(text: &[u8]) -> Vec<usize> {
-    static FINDER: LazyLock<(AhoCorasick, Vec<usize>)> = LazyLock::new(|| {
-        let (mut strings, mut owners) = (Vec::new(), Vec::new());
-        for (index, pattern) in FILE.unnamed.iter().enumerate() {
-            strings.extend(&pattern.contains);
-            owners.resize(strings.len(), index);
+/// What one pass over a text finds to be worth a closer look. Most texts have nothing.
+#[derive(Default)]
+struct Clues {
+    stems: Vec<Range<usize>>,
+    /// These are the indexes of the unnamed patterns that have one of their strings in the text.
+    unnamed: Vec<usize>,
+}
+
+impl Clues {
+    fn find(text: &[u8]) -> Self {
+        /// With each string comes the index of its pattern. The stems follow, and have none.
+        static FINDER: LazyLock<(AhoCorasick, Vec<usize>)> = LazyLock::new(|| {
+            let (mut strings, mut owners) = (Vec::new(), Vec::new());
+            for (index, pattern) in FILE.unnamed.iter().enumerate() {
+                strings.extend(pattern.contains.iter().map(String::as_str));
+                owners.resize(strings.len(), index);
+            }
+            strings.extend(names::STEMS.split_whitespace());
+            let mut builder = AhoCorasick::builder();
+            // The strings are made of common letters, so a prefilter would stop all the time.
+            builder.ascii_case_insensitive(true).kind(Some(AhoCorasickKind::DFA)).prefilter(false);
+            (builder.build(strings).expect("the strings are few and short"), owners)
+        });
+        let ((finder, owners), mut clues) = (&*FINDER, Self::default());
+        for found in finder.find_overlapping_iter(text) {
+            match owners.get(found.pattern().as_usize()) {
+                Some(&index) => clues.unnamed.push(index),
+                None => clues.stems.push(found.range()),
+            }
         }
-        let finder = AhoCorasick::builder().ascii_case_insensitive(true).build(strings);
-        (finder.expect("the strings are few and short"), owners)
-    });
-    let (finder, owners) = &*FINDER;
-    let mut candidates: Vec<usize> = finder.find_overlapping_iter(text).map(|found| owners[found.pattern()]).collect();
-    candidates.sort_unstable();
-    candidates.dedup();
-    candidates
+        clues.unnamed.sort_unstable();
+        clues.unnamed.dedup();
+        clues
+    }
 }
 
 /// Whether the name is followed by something that looks like its value and is no secret.

@@ -3,7 +3,7 @@
 mod budget;
 
 use std::borrow::Cow;
-use std::fmt;
+use std::fmt::{self, Write};
 
 pub(crate) use self::budget::Budget;
 use crate::exception::Trace;
@@ -40,13 +40,20 @@ impl<'a> Signature<'a> {
             words.extend(first_words(&exception.message));
         }
         let class = name(innermost.and_then(|exception| exception.class.as_deref()));
-        Signature { level, class: &class, words, logger: &name(trace.logger.as_deref()), merged_at: None }.to_string()
+        let signature =
+            Signature { level, class: &class, words, logger: &name(trace.logger.as_deref()), merged_at: None };
+        let mut text = String::with_capacity(LONGEST_PART + 2 * LONGEST_NAME);
+        // Writing to a string cannot fail.
+        let _ = write!(text, "{signature}");
+        text
     }
 
     pub(crate) fn parse(text: &'a str) -> Option<Self> {
-        let mut parts = text.split(' ');
+        let mut parts = text.split_ascii_whitespace();
         let (merged_at, level) = (parts.next()?.parse().ok(), Level::named_in_any_case(parts.next()?.as_bytes())?);
-        Some(Self { merged_at, level, class: parts.next()?, logger: parts.next()?, words: parts.collect() })
+        let (class, logger, mut words) = (parts.next()?, parts.next()?, Vec::with_capacity(2 * MOST_WORDS + 1));
+        words.extend(parts);
+        Some(Self { merged_at, level, class, logger, words })
     }
 
     pub(crate) fn is_merged(&self) -> bool {
@@ -130,7 +137,7 @@ pub(crate) fn is_variable(word: &str) -> bool {
 
 fn first_words(message: &str) -> Vec<&str> {
     let (mut words, mut length) = (Vec::with_capacity(2 * MOST_WORDS + 1), 0);
-    for word in message.split_whitespace().map(|word| if is_variable(word) { VARIABLE } else { word }) {
+    for word in message.split_ascii_whitespace().map(|word| if is_variable(word) { VARIABLE } else { word }) {
         if word == VARIABLE && words.last() == Some(&VARIABLE) {
             continue;
         }
