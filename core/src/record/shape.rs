@@ -1,7 +1,9 @@
 //! Where no line has a stamp or a level, only their shape ties lines together: that of a stack trace, of a thread dump, or
 //! of the block of comments with which a JVM reports its crash.
 
-use memchr::memmem;
+use std::sync::LazyLock;
+
+use memchr::memmem::Finder;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Shape {
@@ -81,5 +83,6 @@ fn opens_with_a_class(text: &[u8]) -> bool {
 }
 
 fn is_of_ruby(text: &[u8]) -> bool {
-    text.ends_with(b")") && memmem::find(text, b":in ").is_some()
+    static METHOD: LazyLock<Finder> = LazyLock::new(|| Finder::new(":in "));
+    text.ends_with(b")") && METHOD.find(text).is_some()
 }

@@ -11,8 +11,6 @@ use std::ops::Range;
 use aho_corasick::AhoCorasick;
 use foldhash::HashMap;
 
-/// With ten thousand words in it, a table of this size sends one other word in a thousand on to a closer look.
-const ENTRIES: usize = 1 << 15;
 /// A word clears the bits of one of these masks in one entry. Looking a mask up is quicker than shifting bits there.
 const MASKS: [u32; 256] = {
     let (mut masks, mut position) = ([0; 256], 0);
@@ -43,8 +41,9 @@ struct Holder {
     length: usize,
 }
 
-/// It hashes a word of `WORD` bytes, which are at most eight, at every `STRIDE` bytes.
-pub(crate) struct Prefilter<const WORD: usize = 8, const STRIDE: usize = 4> {
+/// It hashes a word of `WORD` bytes, which are at most eight, at every `STRIDE` bytes. With three `ENTRIES` for each of
+/// its own words, the table sends one other word in a thousand on to a closer look.
+pub(crate) struct Prefilter<const WORD: usize = 8, const STRIDE: usize = 4, const ENTRIES: usize = { 1 << 15 }> {
     literals: Vec<Box<[u8]>>,
     table: Box<[u32; ENTRIES]>,
     /// These are the literals that hold each word, and where in them it is. They are sorted by the word.
@@ -53,7 +52,7 @@ pub(crate) struct Prefilter<const WORD: usize = 8, const STRIDE: usize = 4> {
     short: Option<(AhoCorasick, Vec<usize>)>,
 }
 
-impl<const WORD: usize, const STRIDE: usize> Prefilter<WORD, STRIDE> {
+impl<const WORD: usize, const STRIDE: usize, const ENTRIES: usize> Prefilter<WORD, STRIDE, ENTRIES> {
     pub(crate) const FAST_LENGTH: usize = WORD + STRIDE - 1;
 
     /// The `typical` texts show which words are common in logs.
@@ -71,7 +70,7 @@ impl<const WORD: usize, const STRIDE: usize> Prefilter<WORD, STRIDE> {
         for literal in long {
             let text = literals[literal].as_bytes();
             for (at, word) in Self::rarest_words(text, |word| popularity[counter(word)]) {
-                let (entry, mask) = slot(word);
+                let (entry, mask) = slot::<ENTRIES>(word);
                 table[entry] &= !mask;
                 holders.push(Holder { word, hit: Hit { at, literal }, ends: Self::ends(text), length: text.len() });
             }
@@ -115,7 +114,7 @@ impl<const WORD: usize, const STRIDE: usize> Prefilter<WORD, STRIDE> {
 
     #[inline(always)]
     fn may_hold(&self, word: u64) -> bool {
-        let (entry, mask) = slot(word);
+        let (entry, mask) = slot::<ENTRIES>(word);
         self.table[entry] & mask == 0
     }
 
@@ -164,7 +163,7 @@ fn counter(word: u64) -> usize {
 
 /// A word's entry in the table, and its mask.
 #[inline(always)]
-fn slot(word: u64) -> (usize, u32) {
+fn slot<const ENTRIES: usize>(word: u64) -> (usize, u32) {
     let hash = word.wrapping_mul(MULTIPLIER);
     ((hash >> (u64::BITS - ENTRIES.ilog2())) as usize, MASKS[usize::from((hash >> 40) as u8)])
 }

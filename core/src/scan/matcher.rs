@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use foldhash::{HashMap, HashSet};
 use indexmap::IndexMap;
+use smallvec::SmallVec;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::capture_spans::CaptureSpans;
@@ -152,8 +153,8 @@ impl<'r> Matcher<'r> {
     }
 
     /// The wordings whose strings were hit, in the order of the rule files, each with its first hit.
-    fn candidates(&self, hits: &[Hit]) -> Vec<(Kind, u16, usize)> {
-        let mut candidates = Vec::new();
+    fn candidates(&self, hits: &[Hit]) -> SmallVec<[(Kind, u16, usize); 16]> {
+        let mut candidates = SmallVec::new();
         for hit in hits {
             candidates.extend(self.wordings[hit.literal].iter().map(|&(kind, wording)| (kind, wording, hit.at)));
         }
@@ -211,8 +212,8 @@ fn name_and_value(line: &[u8]) -> Option<(&str, &[u8])> {
 
 /// Finds the contexts whose strings a line holds.
 struct ContextFinder {
-    /// Contexts have short strings.
-    strings: Prefilter<4, 2>,
+    /// Contexts have few strings, and short ones.
+    strings: Prefilter<4, 2, { 1 << 11 }>,
     /// For each of those, this is the position of its context.
     owners: Vec<usize>,
     tell_digits_apart: bool,
@@ -234,10 +235,10 @@ impl ContextFinder {
     }
 
     /// Returns their positions, in order.
-    fn find(&self, line: &[u8]) -> Vec<usize> {
+    fn find(&self, line: &[u8]) -> SmallVec<[usize; 8]> {
         let is_huge = line.len() > 2 * CONTEXT_REACH;
         let ends = if is_huge { [&line[..CONTEXT_REACH], &line[line.len() - CONTEXT_REACH..]] } else { [line, &[]] };
-        let mut contexts = Vec::new();
+        let mut contexts = SmallVec::new();
         for end in ends {
             contexts.extend(self.strings.find(end).into_iter().map(|hit| self.owners[hit.literal]));
         }

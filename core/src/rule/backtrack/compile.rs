@@ -1,6 +1,5 @@
 //! Turns a regex into the steps of a search.
 
-use foldhash::HashSet;
 use memchr::memmem::Finder;
 use regex_syntax::hir::{Class, Hir, HirKind, Look, Repetition};
 
@@ -99,11 +98,13 @@ impl Program {
     /// Follows each way from a step for the first few bytes.
     fn outlook(&self, from: usize) -> Outlook {
         let mut bits = [0; 256];
-        let (mut open, mut seen) = (vec![(from, 0)], HashSet::default());
+        // For each step, this has a bit for each offset at which it was reached.
+        let (mut open, mut seen) = (vec![(from, 0)], vec![0_u8; self.steps.len()]);
         while let Some((step, offset)) = open.pop() {
-            if offset >= Outlook::LENGTH || !seen.insert((step, offset)) {
+            if offset >= Outlook::LENGTH || seen[step] >> offset & 1 == 1 {
                 continue;
             }
+            seen[step] |= 1 << offset;
             match &self.steps[step] {
                 Step::Literal(literal) => {
                     for (offset, &byte) in (offset..Outlook::LENGTH).zip(literal) {
@@ -113,7 +114,7 @@ impl Program {
                 }
                 Step::Run(run) => {
                     let longest = run.most.min(Outlook::LENGTH);
-                    let covered = ((1_u8 << longest) - 1) << offset;
+                    let covered = (((1_u16 << longest) - 1) << offset) as u8;
                     bits.iter_mut().zip(run.class).for_each(|(bits, is_in)| *bits |= u8::from(is_in) * covered);
                     open.extend((run.least..=longest).map(|length| (step + 1, offset + length)));
                 }
@@ -144,7 +145,13 @@ fn class_of(hir: &Hir) -> Option<[bool; 256]> {
 }
 
 fn run(class: [bool; 256], least: u32, most: Option<u32>, is_greedy: bool) -> Step {
-    let is_dot = (0..=u8::MAX).zip(class).all(|(byte, is_in)| is_in != (byte == b'\n'));
+    let outside: Vec<u8> = (0..=u8::MAX).filter(|&byte| !class[usize::from(byte)]).take(4).collect();
+    let stops = match outside[..] {
+        [only] => Some([only; 3]),
+        [first, second] => Some([first, second, second]),
+        [first, second, third] => Some([first, second, third]),
+        _ => None,
+    };
     let (least, most) = (least as usize, most.map_or(usize::MAX, |most| most as usize));
-    Step::Run(Box::new(Run { class, is_dot, least, most, is_greedy }))
+    Step::Run(Box::new(Run { class, stops, least, most, is_greedy }))
 }

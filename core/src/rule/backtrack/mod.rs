@@ -6,12 +6,15 @@
 //! `docs/performance.md` says what this buys.
 
 mod compile;
+mod outlook;
 
 use std::ops::Range;
 
 use memchr::memmem::Finder;
 use regex_syntax::hir::Look;
 use smallvec::SmallVec;
+
+use self::outlook::Outlook;
 
 const STEPS_PER_BYTE: usize = 16;
 const DEEPEST: usize = 64;
@@ -45,27 +48,11 @@ enum Step {
 #[derive(Debug)]
 struct Run {
     class: [bool; 256],
-    /// The class is that of `.`, which has all but the line feed.
-    is_dot: bool,
+    /// The class has all bytes but these, some of which can be the same.
+    stops: Option<[u8; 3]>,
     least: usize,
     most: usize,
     is_greedy: bool,
-}
-
-/// For each byte, bit `n` says whether it can be the `n`th from here.
-#[derive(Debug)]
-struct Outlook([u8; 256]);
-
-impl Outlook {
-    const LENGTH: usize = 3;
-
-    #[inline]
-    fn admits(&self, text: &[u8], at: usize) -> bool {
-        match text[at..].first_chunk::<{ Self::LENGTH }>().map(|next| next.map(|byte| self.0[usize::from(byte)])) {
-            Some([first, second, third]) => first & second >> 1 & third >> 2 & 1 == 1,
-            None => true,
-        }
-    }
 }
 
 pub(super) struct GaveUp;
@@ -97,7 +84,8 @@ impl Program {
     fn next_start(&self, text: &[u8], from: usize) -> Option<usize> {
         match &self.opening {
             Some(opening) => Some(from + opening.find(text.get(from..)?)?),
-            None => (from..=text.len()).find(|&at| self.outlooks[0].admits(text, at)),
+            None if from > text.len() => None,
+            None => Some(self.outlooks[0].next(text, from)),
         }
     }
 }
@@ -166,26 +154,34 @@ impl Search<'_> {
         let (outlook, text) = (&self.program.outlooks[next], self.text);
         let length = run.length(&text[at..], run.most);
         self.spend(length)?;
-        for end in (at + run.least..at + length + 1).rev() {
-            if outlook.admits(text, end) && self.goes_on(next, end, depth)? {
+        let (shortest, mut limit) = (at + run.least, at + length + 1);
+        while shortest < limit
+            && let Some(end) = outlook.previous(text, shortest, limit - 1)
+        {
+            if self.goes_on(next, end, depth)? {
                 return Ok(true);
             }
+            limit = end;
         }
         Ok(false)
     }
 
     fn after_shortest(&mut self, run: &Run, next: usize, at: usize, depth: usize) -> Result<bool, GaveUp> {
         let (outlook, text) = (&self.program.outlooks[next], self.text);
-        let (mut end, last) = (at, text.len().min(at.saturating_add(run.most)));
-        loop {
-            if outlook.admits(text, end) && end - at >= run.least && self.goes_on(next, end, depth)? {
+        // The bytes before `checked` are known to be of the class.
+        let (mut from, mut checked) = (at + run.least, at);
+        while from <= text.len() {
+            let end = outlook.next(text, from);
+            self.spend(end - checked)?;
+            if end - at > run.most || run.length(&text[checked..], end - checked) < end - checked {
+                break;
+            }
+            if self.goes_on(next, end, depth)? {
                 return Ok(true);
             }
-            if end == last || !run.class[usize::from(text[end])] {
-                return self.spend(end - at).map(|()| false);
-            }
-            end += 1;
+            (from, checked) = (end + 1, end);
         }
+        Ok(false)
     }
 }
 
@@ -194,9 +190,9 @@ impl Run {
     #[inline]
     fn length(&self, text: &[u8], most: usize) -> usize {
         let text = &text[..text.len().min(most)];
-        let end = match self.is_dot {
-            true => memchr::memchr(b'\n', text),
-            false => text.iter().position(|&byte| !self.class[usize::from(byte)]),
+        let end = match self.stops {
+            Some([first, second, third]) => memchr::memchr3(first, second, third, text),
+            None => text.iter().position(|&byte| !self.class[usize::from(byte)]),
         };
         end.unwrap_or(text.len())
     }
@@ -264,7 +260,7 @@ mod tests {
         #![proptest_config(ProptestConfig { cases: 3000, failure_persistence: None, ..ProptestConfig::default() })]
 
         #[test]
-        fn finds_the_groups_that_the_regex_crate_finds(source in pattern(), text in "[ab \n]{0,12}") {
+        fn finds_the_groups_that_the_regex_crate_finds(source in pattern(), text in "[ab \n]{0,20}") {
             assert_agrees(&source, text.as_bytes());
         }
     }
