@@ -50,6 +50,31 @@ impl CaptureSets {
         CapturesId::new(position)
     }
 
+    /// Gives some sets other values, and returns each set's new id, as two can become one. The changes must come in the
+    /// order of their ids and keep the names, and no set may be changed into one that is changed itself.
+    pub(super) fn change(&mut self, changes: Vec<(CapturesId, Box<str>)>) -> IndexVec<CapturesId, CapturesId> {
+        let mut new_ids: IndexVec<CapturesId, CapturesId> = self.layout_of.indices().collect();
+        for (id, encoded) in changes {
+            if let Err((other, _)) = self.sets.replace_index(id.index(), encoded) {
+                let other = CapturesId::new(other);
+                if other > id {
+                    self.sets.swap_indices(id.index(), other.index());
+                }
+                new_ids[id.max(other)] = id.min(other);
+            }
+        }
+        let is_kept: Vec<bool> = new_ids.iter_enumerated().map(|(id, &first)| id == first).collect();
+        let mut kept = 0..;
+        for id in new_ids.indices() {
+            new_ids[id] =
+                if is_kept[id.index()] { kept.next().map_or(id, CapturesId::new) } else { new_ids[new_ids[id]] };
+        }
+        let (mut of_sets, mut of_layouts) = (is_kept.iter(), is_kept.iter());
+        self.sets.retain(|_| of_sets.next() == Some(&true));
+        self.layout_of.retain(|_| of_layouts.next() == Some(&true));
+        new_ids
+    }
+
     pub(crate) fn get(&self, id: CapturesId) -> Captures<'_> {
         Captures(&self.sets[id.index()])
     }
@@ -83,5 +108,28 @@ impl CaptureSets {
 
     pub(super) fn into_encoded(self) -> impl Iterator<Item = Box<str>> {
         self.sets.into_iter()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::captures::CapturesBuilder;
+
+    fn encoded(value: &str) -> Box<str> {
+        let mut captures = CapturesBuilder::default();
+        captures.offer("name", value);
+        captures.captures().0.into()
+    }
+
+    #[test]
+    fn sets_that_become_equal_take_the_place_of_the_first() {
+        let mut sets = CaptureSets::default();
+        for value in ["a", "b", "c", "d", "e", "f"] {
+            sets.store(encoded(value));
+        }
+        let changes = [(0, "d"), (2, "b"), (4, "new"), (5, "new")].map(|(id, value)| (id.into(), encoded(value)));
+        assert_eq!(sets.change(changes.into()).raw, [0, 1, 1, 0, 2, 2]);
+        assert_eq!(Vec::from_iter(sets.values("name").map(|(_, value)| value)), ["d", "b", "new"]);
     }
 }

@@ -3,10 +3,9 @@
 use foldhash::HashMap;
 use index_vec::IndexVec;
 
-use super::capture_sets::CapturesId;
-use super::catalog::Catalog;
+use super::capture_sets::{CaptureSets, CapturesId};
 use super::stages::Joined;
-use crate::captures::{Captures, CapturesBuilder};
+use crate::captures::CapturesBuilder;
 use crate::name;
 use crate::scan::{MessageId, quote_slot};
 use crate::signature::{Budget, Signature};
@@ -20,17 +19,16 @@ pub(super) fn apply(mut joined: Joined) -> Joined {
     if signatures().all(|signature| budget.merged(&signature).is_none()) {
         return joined;
     }
-    let new_ids = merge_captures(&mut joined.catalog, &budget);
+    let captures = &mut joined.catalog.captures;
+    let new_ids = captures.change(changes(captures, &budget));
+    let is_merged = |&(_, text): &(CapturesId, &str)| Signature::parse(text).is_some_and(|own| own.is_merged());
+    let slots: HashMap<CapturesId, _> =
+        captures.values(name::SIGNATURE).filter(is_merged).map(|(id, _)| (id, quote_slot(captures.get(id)))).collect();
     let (mut first_with_content, mut merged) = (HashMap::default(), IndexVec::<MessageId, _>::new());
     for (id, message) in joined.messages.iter_mut_enumerated() {
         message.captures = new_ids[message.captures];
-        let captures = joined.catalog.captures.get(message.captures);
-        merged.push(match signature(captures) {
-            Some(own) if own.is_merged() => {
-                Some((*first_with_content.entry(*message).or_insert(id), quote_slot(captures)))
-            }
-            _ => None,
-        });
+        let slot = slots.get(&message.captures);
+        merged.push(slot.map(|&slot| (*first_with_content.entry(*message).or_insert(id), slot)));
     }
     // Which of the later records have a quote of their own depends on when their thread began to merge.
     for source in joined.catalog.sources.indices() {
@@ -45,22 +43,18 @@ pub(super) fn apply(mut joined: Joined) -> Joined {
     joined
 }
 
-fn signature(captures: Captures<'_>) -> Option<Signature<'_>> {
-    Signature::parse(captures.get(name::SIGNATURE)?)
-}
-
-/// Two sets can become one, so every set gets a new id.
-fn merge_captures(catalog: &mut Catalog, budget: &Budget) -> IndexVec<CapturesId, CapturesId> {
-    let mut new_ids = IndexVec::new();
-    for mut encoded in std::mem::take(&mut catalog.captures).into_encoded() {
-        if let Some(merged) = signature(Captures(&encoded)).and_then(|signature| budget.merged(&signature)) {
-            let (mut changed, merged) = (CapturesBuilder::default(), merged.to_string());
-            for (name, value) in Captures(&encoded).iter() {
+/// The sets whose signature the budget merges further than their thread did, as they are with that.
+fn changes(sets: &CaptureSets, budget: &Budget) -> Vec<(CapturesId, Box<str>)> {
+    let mut changes = Vec::new();
+    for (id, own) in sets.values(name::SIGNATURE) {
+        let merged = Signature::parse(own).and_then(|own| budget.merged(&own)).map(|merged| merged.to_string());
+        if let Some(merged) = merged.filter(|merged| merged != own) {
+            let mut changed = CapturesBuilder::default();
+            for (name, value) in sets.get(id).iter() {
                 changed.offer(name, if name == name::SIGNATURE { &merged } else { value });
             }
-            encoded = changed.captures().0.into();
+            changes.push((id, changed.captures().0.into()));
         }
-        new_ids.push(catalog.captures.store(encoded));
     }
-    new_ids
+    changes
 }

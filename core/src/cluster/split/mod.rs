@@ -11,12 +11,16 @@ mod union;
 use std::collections::{BTreeMap, BTreeSet};
 
 use itertools::Itertools;
+use rayon::prelude::*;
 
 use self::assign::{Assignment, GroupId};
 use self::survey::Survey;
 use crate::captures::Captures;
 use crate::scan::{Lists, Selection};
 use crate::{ClusterName, Digest, RuleSet};
+
+/// The chunks are dealt out in this many rounds, so only that fraction of them stands in memory twice.
+const ROUNDS: usize = 16;
 
 /// The logs of one cluster, or those that could be tied to none.
 pub(crate) struct Part {
@@ -64,7 +68,7 @@ pub(crate) fn split(mut digest: Digest, rules: &RuleSet, given: &[ClusterName]) 
     parts
 }
 
-/// It goes from the last chunk to the first and frees the lists behind it, so that they never stand in memory twice.
+/// It goes from the last chunk to the first and frees the lists behind it.
 fn deal_out<'d>(
     digest: &'d Digest,
     mut lists: Lists,
@@ -73,17 +77,26 @@ fn deal_out<'d>(
 ) -> BTreeMap<Option<GroupId>, Selection<'d>> {
     let sources = survey.sources.iter_enumerated();
     let chunks = sources.flat_map(|(source, traits)| traits.chunks.iter().map(move |&chunk| (chunk, source)));
+    let chunks: Vec<_> = chunks.sorted_unstable().rev().collect();
     let mut selections = BTreeMap::new();
-    for (chunk, source) in chunks.sorted_unstable().rev() {
-        let (groups, ranges) = (assignment.groups_of(source), &survey.ranges[chunk]);
-        for group in groups.iter().copied().map(Some).chain(groups.is_empty().then_some(None)) {
-            let selection = selections.entry(group).or_insert_with(|| Selection::new(digest));
-            let shared_with = group.filter(|_| groups.len() > 1);
-            selection.add((&digest.chunks[chunk], lists.of(ranges)), |_, message| {
-                shared_with.is_none_or(|group| assignment.concerns(source, Captures(&message.captures), group))
-            });
+    for round in chunks.chunks(chunks.len().div_ceil(ROUNDS).max(1)) {
+        let mut dealt: BTreeMap<Option<GroupId>, Vec<_>> = BTreeMap::new();
+        for &(chunk, source) in round {
+            let groups = assignment.groups_of(source);
+            for group in groups.iter().copied().map(Some).chain(groups.is_empty().then_some(None)) {
+                selections.entry(group).or_insert_with(|| Selection::new(digest));
+                dealt.entry(group).or_default().push((chunk, source));
+            }
         }
-        lists.free_from(ranges);
+        selections.par_iter_mut().for_each(|(group, selection)| {
+            for &(chunk, source) in dealt.get(group).into_iter().flatten() {
+                let shared_with = group.filter(|_| assignment.groups_of(source).len() > 1);
+                selection.add((&digest.chunks[chunk], lists.of(&survey.ranges[chunk])), |_, message| {
+                    shared_with.is_none_or(|group| assignment.concerns(source, Captures(&message.captures), group))
+                });
+            }
+        });
+        round.last().inspect(|&&(chunk, _)| lists.free_from(&survey.ranges[chunk]));
     }
     selections
 }

@@ -9,13 +9,13 @@ use rayon::prelude::*;
 
 use super::basis::WriterBasis;
 use super::controllers;
-use super::hints::Hints;
+use super::hints::{Hints, HintsBySet};
 use super::nodes::{NodeId, Nodes};
 use super::places::{self, Location, PlaceId};
 use super::sightings::SourceSightings;
 use super::statement::{Statement, StatementId, Statements};
 use super::writers::WriterFinder;
-use crate::cluster::logs::{BySource, CapturesId, Catalog, Dated, LocalTimes, Messages, SourceId};
+use crate::cluster::logs::{BySource, Catalog, Dated, LocalTimes, Messages, SourceId};
 use crate::scan::{MessageId, RawSignal};
 use crate::time::{Millis, PackedStamp};
 
@@ -51,7 +51,7 @@ impl Origin {
 
 pub(in crate::cluster) fn attribute(Dated { catalog, messages, signals, times }: Dated) -> Attributed {
     let mut nodes = Nodes::default();
-    let hints: IndexVec<CapturesId, Hints> = catalog.captures.iter().map(|set| Hints::new(set, &mut nodes)).collect();
+    let hints = HintsBySet::new(&catalog, &mut nodes);
     controllers::mark_dedicated(&catalog, &hints, &mut nodes);
     let lines = Lines { messages: &messages, hints: &hints };
     let sightings: Vec<_> = (0..catalog.sources.len())
@@ -85,7 +85,7 @@ pub(in crate::cluster) fn attribute(Dated { catalog, messages, signals, times }:
 
 struct Lines<'a> {
     messages: &'a Messages,
-    hints: &'a IndexVec<CapturesId, Hints>,
+    hints: &'a HintsBySet,
 }
 
 impl Lines<'_> {

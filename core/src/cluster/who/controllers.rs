@@ -2,14 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use index_vec::IndexVec;
-
-use super::hints::Hints;
+use super::hints::HintsBySet;
 use super::nodes::{NodeId, Nodes};
-use crate::cluster::logs::{CapturesId, Catalog};
+use crate::cluster::logs::Catalog;
 use crate::name;
 
-pub(super) fn mark_dedicated(catalog: &Catalog, hints: &IndexVec<CapturesId, Hints>, nodes: &mut Nodes) {
+pub(super) fn mark_dedicated(catalog: &Catalog, hints: &HintsBySet, nodes: &mut Nodes) {
     let parts = catalog.captures.values(name::STARTS);
     let starts: BTreeSet<(NodeId, &str)> = parts.filter_map(|(set, part)| Some((hints[set].writer?, part))).collect();
     for &(node, _) in starts.iter().filter(|&&(_, part)| part == "controller") {

@@ -1,7 +1,14 @@
 //! What a line's own captures say of its writer and of whom it is about.
 
+use std::ops::Index;
+
+use foldhash::fast::RandomState;
+use index_vec::IndexVec;
+use indexmap::IndexSet;
+
 use super::nodes::{NodeId, Nodes, Role};
 use crate::captures::Captures;
+use crate::cluster::logs::{CapturesId, Catalog};
 use crate::name;
 
 /// A client numbers a group's coordinator down from the largest integer, and no real broker id is this close to that.
@@ -11,6 +18,31 @@ const COORDINATOR_IDS: i32 = 1_000_000;
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct SessionId(u64);
 
+/// The hints of each set of captures. Many sets have the same, which are stored once.
+pub(super) struct HintsBySet {
+    distinct: Vec<Hints>,
+    positions: IndexVec<CapturesId, u32>,
+}
+
+impl HintsBySet {
+    /// Adds the nodes that the captures name.
+    pub(super) fn new(catalog: &Catalog, nodes: &mut Nodes) -> Self {
+        let mut distinct = IndexSet::<Hints, RandomState>::default();
+        let positions =
+            catalog.captures.iter().map(|set| distinct.insert_full(Hints::new(set, nodes)).0 as u32).collect();
+        Self { distinct: distinct.into_iter().collect(), positions }
+    }
+}
+
+impl Index<CapturesId> for HintsBySet {
+    type Output = Hints;
+
+    fn index(&self, set: CapturesId) -> &Hints {
+        &self.distinct[self.positions[set] as usize]
+    }
+}
+
+#[derive(PartialEq, Eq, Hash)]
 pub(super) struct Hints {
     pub writer: Option<NodeId>,
     pub role: Option<Role>,
@@ -27,8 +59,7 @@ pub(super) struct Hints {
 }
 
 impl Hints {
-    /// Adds the nodes that the captures name.
-    pub(super) fn new(captures: Captures, nodes: &mut Nodes) -> Self {
+    fn new(captures: Captures, nodes: &mut Nodes) -> Self {
         let said = Said::new(captures);
         let client = said.client.map(|id| nodes.with_id(Role::Client, id));
         if let (Some(client), Some(client_type)) = (client, said.client_type) {

@@ -5,7 +5,7 @@ use std::ops::Range;
 use foldhash::HashMap;
 use index_vec::IndexVec;
 
-use super::hints::Hints;
+use super::hints::{Hints, HintsBySet};
 use super::nodes::{NodeId, Nodes, Role};
 use super::writers::SessionOwners;
 use crate::cluster::logs::{CapturesId, SourceId};
@@ -64,7 +64,7 @@ pub(crate) struct Statements {
 }
 
 impl Statements {
-    pub(super) fn new(mut all: IndexVec<StatementId, Statement>, hints: &IndexVec<CapturesId, Hints>) -> Self {
+    pub(super) fn new(mut all: IndexVec<StatementId, Statement>, hints: &HintsBySet) -> Self {
         let mut about_other_brokers = HashMap::default();
         for id in all.indices() {
             let (statement, start) = (all[id], all.next_idx());

@@ -1,6 +1,7 @@
 //! The consumers that keep leaving their group and joining it as a new member.
 
 use foldhash::fast::RandomState;
+use index_vec::IndexVec;
 use indexmap::IndexMap;
 use itertools::Itertools;
 
@@ -29,8 +30,14 @@ const EVENTS: [(&str, Move); 3] =
 
 pub(super) fn members<'c>(cluster: &'c Cluster, own_causes: &OwnCauses) -> Vec<Inference<'c>> {
     let mut by_member: IndexMap<_, Vec<(&Signal, Move)>, RandomState> = IndexMap::default();
-    for (signal, step) in signals::labelled(cluster, EVENTS) {
-        if let (Some(client), Some(group)) = (signal.client(), cluster.captures(signal).get(name::GROUP)) {
+    // Most clients come and go once, and are not worth a list.
+    let mut counts: IndexVec<NodeId, usize> = cluster.nodes.all().map(|_| 0).collect();
+    let all = Vec::from_iter(signals::labelled(cluster, EVENTS).filter_map(|it| Some((it.0.client()?, it))));
+    all.iter().for_each(|&(client, _)| counts[client] += 1);
+    for (client, (signal, step)) in all {
+        if counts[client] >= 2 * FEWEST_RETURNS
+            && let Some(group) = cluster.captures(signal).get(name::GROUP)
+        {
             by_member.entry((client, group)).or_default().push((signal, step));
         }
     }

@@ -49,7 +49,12 @@ pub(super) fn partitions<'c>(
     let failures = failures(cluster, states);
     let outages = failures.chunk_by(|a, b| b.signal.time - a.signal.time <= QUIET);
     let mut found: Vec<_> = outages.filter_map(|outage| partition(cluster, own_causes, states, outage)).collect();
-    found.retain(|partition| explained.iter().all(|other| !other.overlaps(partition)));
+    for other in explained {
+        // The partitions are in time order and do not overlap each other.
+        let first = found.partition_point(|partition| partition.last < other.signals[0].time);
+        let end = found.partition_point(|partition| partition.signals[0].time <= other.last).max(first);
+        found.extract_if(first..end, |partition| other.overlaps(partition)).for_each(drop);
+    }
     found
 }
 
