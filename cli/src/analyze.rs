@@ -3,8 +3,8 @@
 use std::num::NonZeroUsize;
 
 use anyhow::ensure;
-use ksleuth_core::Options;
 use ksleuth_core::report::{Detail, Report};
+use ksleuth_core::{DetailsFor, Options};
 
 use crate::args::{Analyze, Format};
 use crate::output::Output;
@@ -64,6 +64,9 @@ pub(crate) fn options(args: &Analyze, format: Format) -> Options {
     options.around = args.around;
     // A detailed report knows every name in the logs, which redaction needs.
     options.detailed = args.detailed || args.sharing.redact || format == Format::Html;
+    if !args.detailed {
+        options.details_for = DetailsFor::Document;
+    }
     if (args.brief || matches!(format, Format::Text | Format::Chat)) && !args.all && !options.detailed {
         options.incidents_in_full = Some(args.incident.map_or(1, NonZeroUsize::get));
     }

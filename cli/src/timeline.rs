@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use anyhow::Context;
+use ksleuth_core::DetailsFor;
 use ksleuth_core::report::{Event, Filter};
 
 use crate::args::{Timeline, TimelineFormat};
@@ -17,6 +18,9 @@ pub(crate) fn run(args: &Timeline) -> anyhow::Result<Verdict> {
         None => {
             let mut options = args.logs.options();
             options.detailed = true;
+            if !args.sharing.redact {
+                options.details_for = DetailsFor::Timeline;
+            }
             logs::analyze(&args.logs, &[], options)?
         }
     };
@@ -32,10 +36,12 @@ pub(crate) fn run(args: &Timeline) -> anyhow::Result<Verdict> {
     }
 
     let timeline = report.take_timeline();
-    output.write(&match format {
-        TimelineFormat::Text => timeline.to_text(output.style()),
-        TimelineFormat::Json => timeline.to_json(),
-        TimelineFormat::Csv => timeline.to_csv(),
+    output.stream(|out| {
+        Ok(match format {
+            TimelineFormat::Text => timeline.write_text(output.style(), out),
+            TimelineFormat::Json => timeline.write_json(out),
+            TimelineFormat::Csv => timeline.write_csv(out),
+        }?)
     })?;
     Ok(Verdict::Pass)
 }

@@ -6,8 +6,8 @@ use rayon::prelude::*;
 
 use crate::cluster::{Cluster, Label, Part};
 use crate::report::{self, Report};
-use crate::scan::{self, Matcher};
-use crate::{Baseline, Digest, Input, Options, RuleSet, cluster, diagnose, narrate, raw};
+use crate::scan::{self, Extent, Matcher};
+use crate::{Baseline, Digest, Input, Options, RuleSet, Share, cluster, diagnose, narrate, raw};
 
 /// A report lists this many kinds of unexplained record.
 const MOST_KINDS: usize = 100;
@@ -32,12 +32,22 @@ impl<'r> Analyzer<'r> {
 
     /// Reads the inputs on rayon's current thread pool. An input that cannot be read becomes a note in the report.
     pub fn scan(&self, inputs: Vec<Input>) -> Digest {
-        scan::scan(&self.matcher, inputs, &self.options)
+        scan::scan(&self.matcher, inputs, Extent::default(), &self.options)
+    }
+
+    /// Reads all of an input, and scans only a share of it. [`Digest::merge_share`] makes the whole of those.
+    pub fn scan_share(&self, input: Input, share: Share) -> Digest {
+        scan::scan(&self.matcher, vec![input], Extent { share, ..Extent::default() }, &self.options)
     }
 
     /// Scans the rest of a file, from one of its lines on.
     pub(crate) fn scan_from_line(&self, input: Input, first_line: u64) -> Digest {
-        scan::scan_from_line(&self.matcher, vec![input], first_line, &self.options)
+        scan::scan(
+            &self.matcher,
+            vec![input],
+            Extent { lines_before: first_line - 1, ..Extent::default() },
+            &self.options,
+        )
     }
 
     pub(crate) fn rules(&self) -> &'r RuleSet {
@@ -101,10 +111,13 @@ impl<'r> Analyzer<'r> {
             narrate::log_reasons(&cluster, &diagnosis);
             let report = narrate::report(&cluster, label, diagnosis, options, most_kinds);
             let other = also(&cluster);
-            // Millions of signals take a while to free, which nobody need wait for if a thread is idle.
-            if rayon::current_num_threads() > 1 {
+            // Millions of signals take a while to free, which nobody need wait for if a thread is idle. But a detailed
+            // report is large, and needs the room.
+            if rayon::current_num_threads() > 1 && !options.detailed {
                 let bulk = (cluster.signals, cluster.catalog);
                 rayon::spawn(move || drop(bulk));
+            } else {
+                drop(cluster);
             }
             (report.without_secrets(), (name, other))
         });

@@ -29,6 +29,8 @@ pub struct Options {
     pub around: Option<Moment>,
     /// Also fills the parts of the report that grow with the logs, which pictures and timelines are drawn from.
     pub detailed: bool,
+    /// Saves memory where a detailed report is made for one use only.
+    pub details_for: DetailsFor,
     /// Saves time and memory where only the first incidents are shown. If there are more than this, the others keep only
     /// their root, without its subjects and evidence and mostly without its exception, and findings that are in no
     /// incident are left out. A report of up to 20 records is always whole.
@@ -53,12 +55,26 @@ impl Default for Options {
             until: None,
             around: None,
             detailed: false,
+            details_for: DetailsFor::default(),
             incidents_in_full: None,
             baseline: None,
             limits: Limits::default(),
             chunk_size: 256 << 10,
         }
     }
+}
+
+/// What a detailed report will be used for. It leaves out what that does not need.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DetailsFor {
+    /// Nothing is left out.
+    #[default]
+    Anything,
+    /// Text, Markdown or HTML, redacted or not. Away from the incidents, it has each event's text only once.
+    Document,
+    /// A timeline that is not redacted. It has no history and no names, and its findings have no subjects or evidence.
+    Timeline,
 }
 
 /// Why a zone or a moment could not be read.

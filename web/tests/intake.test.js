@@ -197,3 +197,22 @@ pageTest("cancelling ends the workers and keeps what was there", async (page) =>
   await Promise.all([...ended, idle(page)]);
   assertSameDiagnosis(await report(page), commandLineReport(ARCHIVE));
 });
+
+pageTest("all workers take a share of one large archive", async (page) => {
+  const filler = "[2024-03-05 06:07:08,090] INFO Nothing happens here (kafka.Kafka)\n".repeat(5000);
+  const archive = scratchFile("large.log.gz", gzipSync(`${filler}${FULL_DISK}\n`.repeat(30), { level: 0 }));
+  const scanners = await page.evaluateHandle(() => {
+    Object.defineProperty(navigator, "hardwareConcurrency", { value: 3 });
+    const [workers, post] = [[], Worker.prototype.postMessage];
+    Worker.prototype.postMessage = function (message, ...rest) {
+      if (String(message[0]).startsWith('{"Scan"')) {
+        workers.push(this);
+      }
+      post.call(this, message, ...rest);
+    };
+    return workers;
+  });
+  await drop(page, archive);
+  assert.equal(await scanners.evaluate((workers) => workers.length), 3);
+  assertSameDiagnosis(await report(page), commandLineReport(archive));
+});

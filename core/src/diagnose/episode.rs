@@ -125,9 +125,12 @@ impl<'c> Episode<'c> {
     /// The episode as if it had only these signals, which must be some of its own.
     pub(crate) fn part(&self, signals: Vec<&'c Signal>) -> Self {
         assert!(!signals.is_empty(), "a part of an episode has a signal");
-        let first = if self.first_signal().is_detected() { signals[0].start() } else { signals[0].time };
-        let last = signals[signals.len() - 1].time;
+        let (first, last) = (self.start_of_part(signals[0]), signals[signals.len() - 1].time);
         Self { first, last, signals, details: self.details.clone(), distinct_captures: OnceLock::new(), ..*self }
+    }
+
+    pub(crate) fn start_of_part(&self, first: &Signal) -> Millis {
+        if self.first_signal().is_detected() { first.start() } else { first.time }
     }
 
     /// The first of the signals that report the longest duration, if any reports one.

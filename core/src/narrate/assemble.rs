@@ -6,11 +6,11 @@ use rayon::prelude::*;
 
 use super::selection::Selection;
 use super::{baseline, events, history, incident, inventory, settings, standing};
-use crate::Options;
 use crate::captures::Captures;
 use crate::cluster::{Cluster, Label};
 use crate::diagnose::Diagnosis;
 use crate::report::{Report, RuleText, private_names};
+use crate::{DetailsFor, Options};
 
 /// Its secrets have yet to be masked. It lists at most `most_kinds` kinds of unexplained record.
 pub(crate) fn report<'c>(
@@ -20,7 +20,8 @@ pub(crate) fn report<'c>(
     options: &Options,
     most_kinds: usize,
 ) -> Report {
-    let is_detailed = options.detailed;
+    let (is_detailed, is_for_a_timeline) =
+        (options.detailed, options.detailed && options.details_for == DetailsFor::Timeline);
     let Diagnosis { episodes, links, incidents, accounts, window, states, standing, unexplained, risks } = diagnosis;
     let (in_full, in_outline) = incidents.split_at(accounts.len());
     let standing: Vec<_> = standing.iter().filter_map(|condition| standing::of(condition, &episodes, window)).collect();
@@ -32,15 +33,21 @@ pub(crate) fn report<'c>(
         .collect();
     told.par_extend(in_outline.par_iter().map(|incident| incident::in_outline(incident, &episodes)));
     // What is no longer needed goes before the findings are written, which is when the most memory is in use.
-    let history = states.map(|states| history::of(cluster, &states));
+    let history = states.filter(|_| !is_for_a_timeline).map(|states| history::of(cluster, &states));
     drop(links);
     let new_rules = options.baseline.as_ref().map(|good| (good, baseline::new_rules(&episodes, window, good)));
-    let shown = Selection::new(episodes, (in_full, in_outline), &mentioned, window);
+    let mut shown = Selection::new(episodes, (in_full, in_outline), &mentioned, window);
+    if is_for_a_timeline {
+        shown.put_all_in_outline();
+    }
 
     let (sources, skipped) = inventory::sources(cluster);
     let (mut events, mut names) = (None, None);
     if is_detailed {
-        events = Some(events::list(cluster, &shown, window));
+        let pictured = Some(&told[..]).filter(|told| options.details_for == DetailsFor::Document && !told.is_empty());
+        events = Some(events::list(cluster, &shown, window, pictured.map(events::Thinning::around)));
+    }
+    if is_detailed && !is_for_a_timeline {
         names = Some(private_names(cluster.catalog.captures.iter().flat_map(Captures::iter)));
     }
     let overview = inventory::overview(cluster, window);

@@ -50,6 +50,10 @@ impl<'c> Selection<'c> {
         Self { episodes, choices: depths.into_iter_enumerated().filter_map(|(id, depth)| Some((id, depth?))).collect() }
     }
 
+    pub(super) fn put_all_in_outline(&mut self) {
+        self.choices.iter_mut().for_each(|(_, depth)| *depth = Depth::Outline);
+    }
+
     pub(super) fn episodes(&self) -> impl Iterator<Item = (EpisodeId, &Episode<'c>)> {
         self.choices.iter().map(|&(id, _)| id).zip(&self.episodes)
     }

@@ -56,6 +56,13 @@ impl Digest {
         self.files += other.files;
     }
 
+    /// Adds the digest of another part of the same input.
+    pub fn merge_share(&mut self, other: Self) {
+        let files = std::mem::take(&mut self.files);
+        self.merge(other);
+        self.files = self.files.max(files);
+    }
+
     /// The paths of the files that were read, wholly or in part.
     pub fn paths(&self) -> BTreeSet<&str> {
         self.chunks.iter().map(|chunk| &*chunk.path).collect()
@@ -74,11 +81,7 @@ impl Digest {
     /// Joins the digests of the parts of one input. If that is a single file, `path` is its name now.
     pub(crate) fn of_one_input(parts: Vec<&Self>, path: Option<&Arc<str>>) -> Self {
         let mut all = Self::default();
-        for part in parts {
-            let files = std::mem::take(&mut all.files);
-            all.merge(part.clone());
-            all.files = all.files.max(files);
-        }
+        parts.into_iter().for_each(|part| all.merge_share(part.clone()));
         if let Some(path) = path {
             let paths = all.chunks.iter_mut().map(|chunk| &mut chunk.path);
             paths.chain(all.problems.iter_mut().map(|problem| &mut problem.path)).for_each(|old| old.clone_from(path));

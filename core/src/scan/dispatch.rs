@@ -6,6 +6,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use index_vec::IndexVec;
 use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 
 use super::chunk::Scanner;
 use super::digest::Digest;
@@ -19,13 +20,40 @@ use crate::{Options, RuleSet};
 /// reader scans a chunk of its own.
 const CHUNKS_AHEAD: usize = 8;
 
-pub(crate) fn scan(matcher: &Matcher, inputs: Vec<Input>, options: &Options) -> Digest {
-    scan_from_line(matcher, inputs, 1, options)
+/// The part of its inputs that a scan is given, or is to take.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Extent {
+    /// The inputs are the rest of files that have so many lines before that.
+    pub lines_before: u64,
+    pub share: Share,
 }
 
-/// The inputs are the rest of their files from this line on.
-pub(crate) fn scan_from_line(matcher: &Matcher, inputs: Vec<Input>, first_line: u64, options: &Options) -> Digest {
-    let shared = Shared::new(matcher, inputs.len(), first_line - 1);
+/// One of the equal parts into which workers that have no memory in common divide an input.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Share {
+    position: u8,
+    last: u8,
+}
+
+impl Share {
+    /// The shares of so many workers. There is at least one, and there are at most 256.
+    pub fn all(workers: usize) -> impl ExactSizeIterator<Item = Self> {
+        let last = u8::try_from(workers.saturating_sub(1)).unwrap_or(u8::MAX);
+        (0..=last).map(move |position| Self { position, last })
+    }
+
+    /// Whether it is the one that has the input's problems.
+    pub fn is_first(self) -> bool {
+        self.position == 0
+    }
+
+    fn takes(self, chunk: usize) -> bool {
+        chunk % (usize::from(self.last) + 1) == usize::from(self.position)
+    }
+}
+
+pub(crate) fn scan(matcher: &Matcher, inputs: Vec<Input>, extent: Extent, options: &Options) -> Digest {
+    let shared = Shared::new(matcher, inputs.len(), extent);
     // Without the scope, a lone input would be read on the caller's thread, which is one more than there are cores.
     rayon::scope(|_| inputs.into_par_iter().with_max_len(1).for_each(|input| shared.read(input, options)));
     shared.into_digest()
@@ -34,7 +62,7 @@ pub(crate) fn scan_from_line(matcher: &Matcher, inputs: Vec<Input>, first_line: 
 /// What the threads of one scan have in common.
 struct Shared<'r> {
     rules: &'r RuleSet,
-    lines_before: u64,
+    extent: Extent,
     /// Each thread has its own worker, so these locks are never waited for.
     workers: IndexVec<TablesId, Mutex<Worker<'r>>>,
     digest: Mutex<Digest>,
@@ -52,7 +80,7 @@ struct Worker<'r> {
 }
 
 impl<'r> Shared<'r> {
-    fn new(matcher: &'r Matcher<'r>, inputs: usize, lines_before: u64) -> Self {
+    fn new(matcher: &'r Matcher<'r>, inputs: usize, extent: Extent) -> Self {
         let mut workers = IndexVec::new();
         for _ in 0..rayon::current_num_threads() {
             let scanner = Scanner::new(matcher, workers.next_idx());
@@ -60,7 +88,7 @@ impl<'r> Shared<'r> {
         }
         Self {
             rules: matcher.rules,
-            lines_before,
+            extent,
             workers,
             digest: Mutex::default(),
             imported: Mutex::default(),
@@ -73,7 +101,7 @@ impl<'r> Shared<'r> {
     fn read(&self, input: Input, options: &Options) {
         self.unread_inputs.fetch_sub(1, Ordering::Relaxed);
         rayon::in_place_scope(|scope| {
-            input::read(input, options, &mut Dispatcher { shared: self, scope, file: FileId::new(0) });
+            input::read(input, options, &mut Dispatcher { shared: self, scope, file: FileId::new(0), chunks: 0 });
         });
     }
 
@@ -95,7 +123,11 @@ impl<'r> Shared<'r> {
             digest.take_chunks(&mut unsent);
             digest.tables.push(scanner.into_tables());
         }
-        digest.merge(self.imported.into_inner().unwrap_or_else(PoisonError::into_inner));
+        if self.extent.share.is_first() {
+            digest.merge(self.imported.into_inner().unwrap_or_else(PoisonError::into_inner));
+        } else {
+            digest.problems.clear();
+        }
         digest
     }
 }
@@ -110,6 +142,8 @@ struct Dispatcher<'a, 'scope, 'r> {
     shared: &'scope Shared<'r>,
     scope: &'a rayon::Scope<'scope>,
     file: FileId,
+    /// The input has given this many.
+    chunks: usize,
 }
 
 impl Sink for Dispatcher<'_, '_, '_> {
@@ -119,7 +153,11 @@ impl Sink for Dispatcher<'_, '_, '_> {
 
     fn chunk(&mut self, mut chunk: Chunk) {
         let (shared, file) = (self.shared, self.file);
-        chunk.move_down(shared.lines_before);
+        self.chunks += 1;
+        if !shared.extent.share.takes(self.chunks) {
+            return;
+        }
+        chunk.move_down(shared.extent.lines_before);
         // A chunk that waits for a busy thread drops out of the cache.
         if shared.unread_inputs.load(Ordering::Relaxed) > 0
             || shared.queued_chunks.load(Ordering::Relaxed) >= CHUNKS_AHEAD * (rayon::current_num_threads() - 1)

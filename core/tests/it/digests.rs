@@ -4,7 +4,7 @@ use std::io::Read;
 
 use itertools::Itertools;
 use ksleuth_core::report::Report;
-use ksleuth_core::{Analyzer, Input, Options, RuleFile, RuleSet};
+use ksleuth_core::{Analyzer, Digest, Input, Options, RuleFile, RuleSet, Share};
 
 use crate::compose::rules;
 use crate::fleet::gists;
@@ -98,4 +98,21 @@ fn no_secret_leaves_the_machine() {
     let content = String::from_utf8_lossy(&content);
     assert!(content.contains("Odd login") && !content.contains("hunter"), "{content}");
     assert_eq!(gists(&analyze(&[("d".into(), bytes)])), gists(&analyze(&[("server.log".into(), log.into())])));
+}
+
+#[test]
+fn the_shares_of_an_archive_together_give_its_report() {
+    let mut options = Options::default();
+    (options.detailed, options.chunk_size) = (true, 4 << 10);
+    let analyzer = Analyzer::new(rules(), options);
+    let archive = std::fs::read(crate::samples::folder().join("disk-full/logs.tar.zst")).unwrap();
+    let (cut, imported) = (&archive[..archive.len() * 3 / 4], digest("host", LOG));
+    for bytes in [&archive, cut, &imported] {
+        let input = || Input::from_bytes("input", bytes);
+        for workers in [0, 2, 7] {
+            let mut all = Digest::default();
+            Share::all(workers).for_each(|share| all.merge_share(analyzer.scan_share(input(), share)));
+            assert!(analyzer.finish(all) == analyzer.analyze(vec![input()]), "{workers} workers");
+        }
+    }
 }

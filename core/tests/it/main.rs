@@ -6,6 +6,7 @@ mod causes;
 mod coherence;
 mod compose;
 mod connect;
+mod details;
 mod digests;
 mod first_screen;
 mod fleet;

@@ -30,8 +30,8 @@ pub(crate) struct Bundle {
 #[derive(Clone)]
 pub(crate) struct Log {
     pub item: Item,
-    /// Kept so that a new zone or one more file needs no second scan.
-    pub digest: Option<Blob>,
+    /// There is one for each share of it. They are kept so that a new zone or one more file needs no second scan.
+    pub digests: Vec<Blob>,
     /// Its first bytes when it was scanned, by which it is known once it has grown.
     pub start: Option<Rc<[u8]>>,
 }
@@ -63,7 +63,7 @@ impl Bundle {
         }
         ensure_readable(self.logs.values()).await?;
         self.rules = rules;
-        self.logs.values_mut().for_each(|log| log.digest = None);
+        self.logs.values_mut().for_each(|log| log.digests.clear());
         self.baseline = None;
         Ok(())
     }
@@ -108,7 +108,7 @@ impl Bundle {
     }
 
     fn insert(&mut self, item: Item) {
-        self.logs.insert(item.path.clone(), Log { item, digest: None, start: None });
+        self.logs.insert(item.path.clone(), Log { item, digests: Vec::new(), start: None });
     }
 
     /// Without a folder it gets a new one.
@@ -124,7 +124,7 @@ impl Bundle {
     }
 
     pub(super) fn digests(&self) -> Vec<Blob> {
-        self.logs.values().filter_map(|log| log.digest.clone()).collect()
+        self.logs.values().flat_map(|log| log.digests.clone()).collect()
     }
 
     /// The file that is at `path`, or the archive that holds it.

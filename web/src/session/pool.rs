@@ -1,9 +1,11 @@
 //! Scans a bundle's files on a pool of workers.
 
 use std::cell::{Cell, RefCell};
+use std::rc::Rc;
 
 use futures_util::future::{try_join, try_join_all};
 use js_sys::Date;
+use ksleuth_core::Share;
 use web_sys::Blob;
 
 use super::Progress;
@@ -18,17 +20,17 @@ const MOST_WORKERS: usize = 8;
 /// Each frame that shows progress takes time from the workers.
 const BETWEEN_NEWS_MS: f64 = 200.0;
 
-/// Leaves a digest with each log. `first` has the bundle's rules.
+/// Leaves its digests with each log. `first` has the bundle's rules.
 pub(super) async fn scan(
     bundle: &mut Bundle,
     first: &mut Worker,
     launcher: &Launcher,
     on_progress: &dyn Fn(Progress),
 ) -> Result<(), String> {
-    let mut waiting: Vec<_> = bundle.logs.values_mut().filter(|log| log.digest.is_none()).collect();
+    let mut logs: Vec<_> = bundle.logs.values_mut().filter(|log| log.digests.is_empty()).collect();
     // Taken from the end, so that no worker is left with a large file when the others are done.
-    waiting.sort_by(|a, b| a.item.size().total_cmp(&b.item.size()));
-    let (files, bytes) = (waiting.len(), waiting.iter().map(|log| log.item.size()).sum());
+    logs.sort_by(|a, b| a.item.size().total_cmp(&b.item.size()));
+    let (files, bytes) = (logs.len(), logs.iter().map(|log| log.item.size()).sum());
     let (done, last_news) = (Cell::new(0.0), Cell::new(0.0));
     let on_read = |more| {
         done.set(done.get() + more);
@@ -39,22 +41,63 @@ pub(super) async fn scan(
     };
     on_read(0.0);
 
-    let pool = &Pool { launcher, rules: &bundle.rules, waiting: RefCell::new(waiting), on_read: &on_read };
-    let others = (1..pool_size(files, bytes)).map(|_| async { pool.work(&mut pool.launch().await?).await });
-    try_join(pool.work(first), try_join_all(others)).await.map(drop)
+    let workers = pool_size(bytes);
+    let jobs: Vec<Job> =
+        logs.iter().enumerate().flat_map(|(at, log)| Job::all_of(at, log, bytes / workers as f64)).collect();
+    let pool =
+        &Pool { launcher, rules: &bundle.rules, waiting: RefCell::new(jobs.iter().collect()), on_read: &on_read };
+    let others = (1..workers.min(jobs.len())).map(|_| async { pool.work(&mut pool.launch().await?).await });
+    try_join(pool.work(first), try_join_all(others)).await?;
+
+    for of_one_log in jobs.chunk_by(|a, b| a.log == b.log) {
+        let log = &mut logs[of_one_log[0].log];
+        log.start = of_one_log[0].start.take();
+        log.digests = match of_one_log.iter().filter_map(|job| job.outcome.take()).collect() {
+            Ok(digests) => digests,
+            // The file that stopped a worker is listed as skipped, and the rest are still analyzed.
+            Err(reason) => {
+                let (path, problem) = (log.item.path.clone(), Some(reason));
+                vec![first.make_blob(&Request::Scan { path, problem, share: Share::default() }, &[], &|_| {}).await?]
+            }
+        };
+    }
+    Ok(())
 }
 
-fn pool_size(files: usize, bytes: f64) -> usize {
+fn pool_size(bytes: f64) -> usize {
     /// Scanning this takes about as long as starting a worker.
     const WORTH_A_WORKER: f64 = 4e6;
     let cores = js::window().navigator().hardware_concurrency() as usize;
-    cores.min(MOST_WORKERS).min(files).min(1 + (bytes / WORTH_A_WORKER) as usize)
+    cores.clamp(1, MOST_WORKERS).min(1 + (bytes / WORTH_A_WORKER) as usize)
+}
+
+/// One worker's share of one log.
+struct Job {
+    /// This is the log's position among those that are scanned.
+    log: usize,
+    item: Item,
+    share: Share,
+    shares: usize,
+    start: Cell<Option<Rc<[u8]>>>,
+    outcome: Cell<Option<Result<Blob, String>>>,
+}
+
+impl Job {
+    /// Each share unpacks the whole file, so only one that is too large for one worker is divided.
+    fn all_of(position: usize, log: &Log, bytes_per_worker: f64) -> impl Iterator<Item = Self> {
+        let shares = Share::all((log.item.size() / bytes_per_worker).round() as usize);
+        let count = shares.len();
+        shares.map(move |share| {
+            let (start, outcome) = Default::default();
+            Self { log: position, item: log.item.clone(), share, shares: count, start, outcome }
+        })
+    }
 }
 
 struct Pool<'a> {
     launcher: &'a Launcher,
     rules: &'a [RuleSource],
-    waiting: RefCell<Vec<&'a mut Log>>,
+    waiting: RefCell<Vec<&'a Job>>,
     on_read: &'a dyn Fn(f64),
 }
 
@@ -64,31 +107,29 @@ impl<'a> Pool<'a> {
     }
 
     async fn work(&self, worker: &mut Worker) -> Result<(), String> {
-        while let Some(log) = self.next() {
-            log.start = log.item.start().await.map(Into::into);
-            log.digest = Some(match self.scan(worker, &log.item).await {
-                Ok(digest) => digest,
-                // The file that stopped a worker is listed as skipped, and the rest are still analyzed.
-                Err(reason) => {
-                    *worker = self.launch().await?;
-                    self.scan(worker, &Item { path: log.item.path.clone(), content: Err(reason) }).await?
-                }
-            });
+        while let Some(job) = self.next() {
+            job.start.set(job.item.start().await.map(Into::into));
+            let outcome = self.scan(worker, job).await;
+            if outcome.is_err() {
+                *worker = self.launch().await?;
+            }
+            job.outcome.set(Some(outcome));
         }
         Ok(())
     }
 
-    fn next(&self) -> Option<&'a mut Log> {
+    fn next(&self) -> Option<&'a Job> {
         self.waiting.borrow_mut().pop()
     }
 
-    async fn scan(&self, worker: &mut Worker, item: &Item) -> Result<Blob, String> {
+    async fn scan(&self, worker: &mut Worker, &Job { ref item, share, shares, .. }: &Job) -> Result<Blob, String> {
         // A file that is skipped is not read to its end, and a zip archive's end is read twice.
         let left = Cell::new(item.size());
-        let on_read = |bytes: f64| (self.on_read)(bytes.min(left.replace((left.get() - bytes).max(0.0))));
-        let request = Request::Scan { path: item.path.clone(), problem: item.content.clone().err() };
-        let digest = worker.make_blob(&request, item.content.clone().ok().as_slice(), &on_read).await?;
-        (self.on_read)(left.get());
-        Ok(digest)
+        let on_read =
+            |bytes: f64| (self.on_read)(bytes.min(left.replace((left.get() - bytes).max(0.0))) / shares as f64);
+        let request = Request::Scan { path: item.path.clone(), problem: item.content.clone().err(), share };
+        let digest = worker.make_blob(&request, item.content.clone().ok().as_slice(), &on_read).await;
+        on_read(left.get());
+        digest
     }
 }

@@ -1,8 +1,8 @@
 //! What the page and a worker say to each other. A message is an array of one JSON string and any attachments.
 
 use js_sys::Array;
-use ksleuth_core::Baseline;
 use ksleuth_core::report::Severity;
+use ksleuth_core::{Baseline, Share};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use wasm_bindgen::prelude::*;
@@ -20,8 +20,8 @@ pub(crate) enum Request {
     LookUp(String),
     /// Takes a file, and answers whether it is a saved report.
     IsSaved,
-    /// Takes a file, unless `problem` says why there is none, and gives its digest.
-    Scan { path: String, problem: Option<String> },
+    /// Takes a file, unless `problem` says why there is none, and gives the digest of a share of it.
+    Scan { path: String, problem: Option<String>, share: Share },
     /// Gives each [`Reply::Part`] of a report, and then the index of its records if it has one.
     Report(Recipe),
     /// Answers with the [`Baseline`] of what the report would be.
@@ -39,7 +39,7 @@ pub(crate) enum Request {
 pub(crate) enum Recipe {
     /// They are one file of JSON, which may be compressed.
     Saved,
-    /// They are digests.
+    /// They are digests, with the shares of each file in a row.
     Diagnose { zones: Zones, detailed: bool, baseline: Option<Box<Baseline>> },
 }
 

@@ -6,7 +6,7 @@ use js_sys::{Array, Uint8Array};
 use ksleuth_core::raw::Index;
 use ksleuth_core::report::{Detail, OpenError, Report};
 use ksleuth_core::{
-    Analyzer, Baseline, Digest, Excerpt, Input, Limits, OptionError, Options, Relevance, RuleFile, RuleSet,
+    Analyzer, Baseline, Digest, Excerpt, Input, Limits, OptionError, Options, Relevance, RuleFile, RuleSet, Share,
 };
 use serde::Serialize;
 use wasm_bindgen::prelude::*;
@@ -34,7 +34,7 @@ pub(crate) fn serve(message: &Array) {
         Request::LookUp(text) => give_value(rules().map(|(rules, _)| look_up(rules, &text))),
         Request::Records { paths, query } => give_value(list_records(&paths, &blobs, &query)),
         Request::IsSaved => give_value(file.map(|file| is_saved(&file))),
-        Request::Scan { path, problem } => give_blob(scan(&path, problem.map_or(file, Err))),
+        Request::Scan { path, problem, share } => give_blob(scan(&path, problem.map_or(file, Err), share)),
         Request::Report(Recipe::Saved) => give_value(report(&Recipe::Saved, &blobs).and_then(give_parts)),
         Request::Report(recipe) => give_blob(give_parts_and_make_index(&recipe, &blobs)),
         Request::Baseline(recipe) => give_value(baseline(&recipe, &blobs)),
@@ -128,9 +128,9 @@ fn input(path: &str, file: Result<Blob, String>) -> Input<'static> {
     }
 }
 
-fn scan(path: &str, file: Result<Blob, String>) -> Result<Blob, String> {
-    let digest = rules()?.1.scan(vec![input(path, file)]);
-    js::blob(&postcard::to_stdvec(&digest).map_err(|error| error.to_string())?)
+fn scan(path: &str, file: Result<Blob, String>, share: Share) -> Result<Blob, String> {
+    let digest = rules()?.1.scan_share(input(path, file), share);
+    js::blob(&postcard::to_stdvec(&(share, digest)).map_err(|error| error.to_string())?)
 }
 
 fn report(recipe: &Recipe, blobs: &[Blob]) -> Result<Report, String> {
@@ -163,10 +163,17 @@ fn options(recipe: &Recipe) -> Result<Options, OptionError> {
 }
 
 fn merged(digests: &[Blob]) -> Result<Digest, String> {
-    let mut all = Digest::default();
-    for digest in digests {
-        all.merge(postcard::from_bytes(&read_all(digest)?).map_err(|error| format!("a digest was garbled: {error}"))?);
+    let (mut all, mut of_one_file) = (Digest::default(), Digest::default());
+    for blob in digests {
+        let (share, digest): (Share, Digest) =
+            postcard::from_bytes(&read_all(blob)?).map_err(|error| format!("a digest was garbled: {error}"))?;
+        if share.is_first() {
+            all.merge(std::mem::replace(&mut of_one_file, digest));
+        } else {
+            of_one_file.merge_share(digest);
+        }
     }
+    all.merge(of_one_file);
     Ok(all)
 }
 

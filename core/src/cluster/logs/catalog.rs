@@ -44,7 +44,11 @@ impl Quotes {
         (quote.file_line, self.texts.text(quote))
     }
 
-    /// The same for the line on which the record lists a setting, or else for the quoted line.
+    pub(crate) fn file_line(&self, id: QuoteId) -> u32 {
+        self.quotes[id].file_line
+    }
+
+    /// Like `get`, for the line on which the record lists a setting, or else for the quoted line.
     pub(crate) fn of_setting(&self, id: QuoteId, name: &str) -> (u32, String) {
         self.texts.setting_line(self.quotes[id], name).unwrap_or_else(|| self.get(id))
     }

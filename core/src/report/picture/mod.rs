@@ -12,6 +12,8 @@ mod marks;
 mod replication;
 mod strips;
 
+use std::ops::RangeInclusive;
+
 use super::{Filter, Incident, Report, Time};
 use crate::Moment;
 use crate::time::{MINUTE, Millis, SECOND, Stamp};
@@ -37,15 +39,14 @@ impl View {
     /// All the time that the logs cover, if they have dates.
     pub fn of_report(report: &Report, width: f64) -> Option<Self> {
         let (start, end) = (report.overview.first?.as_millisecond(), report.overview.last?.as_millisecond());
-        Some(Self::with_margin(start, end, (end - start) / 50, width))
+        let margin = ((end - start) / 50).max(SECOND);
+        Some(Self { start: start - margin, end: end + margin, width, filter: Filter::default(), incident: None })
     }
 
     /// The time around an incident, counted from 1, if there is one with dates.
     pub fn of_incident(report: &Report, number: usize, width: f64) -> Option<Self> {
-        let incident = report.incidents.get(number.checked_sub(1)?)?;
-        let (start, end) = (incident.start?.as_millisecond(), incident.end?.as_millisecond());
-        let margin = ((end - start) / 6).max(3 * SECOND);
-        Some(Self { incident: Some(number), ..Self::with_margin(start, end, margin, width) })
+        let (start, end) = report.incidents.get(number.checked_sub(1)?)?.pictured_time()?.into_inner();
+        Some(Self { start, end, width, filter: Filter::default(), incident: Some(number) })
     }
 
     /// The view's filter, which also leaves out what lies outside its time.
@@ -54,13 +55,17 @@ impl View {
         Filter { since, until, ..self.filter.clone() }
     }
 
-    fn with_margin(start: i64, end: i64, margin: i64, width: f64) -> Self {
-        let margin = margin.max(SECOND);
-        Self { start: start - margin, end: end + margin, width, filter: Filter::default(), incident: None }
-    }
-
     fn incident<'a>(&self, report: &'a Report) -> Option<&'a Incident> {
         report.incidents.get(self.incident?.checked_sub(1)?)
+    }
+}
+
+impl Incident {
+    /// The time that its picture covers.
+    pub(crate) fn pictured_time(&self) -> Option<RangeInclusive<Millis>> {
+        let (start, end) = (self.start?.as_millisecond(), self.end?.as_millisecond());
+        let margin = ((end - start) / 6).max(3 * SECOND);
+        Some(start - margin..=end + margin)
     }
 }
 

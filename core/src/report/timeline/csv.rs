@@ -1,21 +1,33 @@
 //! A timeline for a spreadsheet.
 
+use std::io::{self, Write};
+
 use csv::{Terminator, WriterBuilder};
 
-use super::{Event, Timeline};
+use super::{Event, Timeline, written};
 use crate::own_output::CSV_HEADER;
 use crate::report::printable;
+
+const ROWS_AT_ONCE: usize = 1024;
 
 impl Timeline<'_> {
     /// RFC 4180, with a header. No cell is a formula.
     pub fn to_csv(&self) -> String {
-        // Writing to memory fails only for rows of different lengths, and these all have the header's.
-        table(self.events.iter().map(row)).unwrap_or_default()
+        written(|out| self.write_csv(out))
     }
-}
 
-fn table(rows: impl Iterator<Item = [String; 13]>) -> csv::Result<String> {
-    Ok(format!("{CSV_HEADER}\r\n{}", csv_rows(rows)?))
+    /// Like [`Timeline::to_csv`], without holding all of it in memory.
+    ///
+    /// # Errors
+    ///
+    /// Those of `out`.
+    pub fn write_csv(&self, out: &mut dyn Write) -> io::Result<()> {
+        write!(out, "{CSV_HEADER}\r\n")?;
+        for events in self.events.chunks(ROWS_AT_ONCE) {
+            out.write_all(csv_rows(events.iter().map(row))?.as_bytes())?;
+        }
+        Ok(())
+    }
 }
 
 pub(crate) fn csv_rows<const N: usize>(rows: impl Iterator<Item = [String; N]>) -> csv::Result<String> {
@@ -71,7 +83,7 @@ mod tests {
             ("a\r\nb", "a\\r\\nb"),
         ] {
             let row = [cell; 13].map(str::to_owned);
-            assert_eq!(table([row].into_iter()).unwrap(), format!("{CSV_HEADER}\r\n{}\r\n", [written; 13].join(",")));
+            assert_eq!(csv_rows([row].into_iter()).unwrap(), format!("{}\r\n", [written; 13].join(",")));
         }
     }
 }

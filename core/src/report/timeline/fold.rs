@@ -1,10 +1,10 @@
 //! Folds repeats into one event.
 
 use std::borrow::Cow;
+use std::hash::BuildHasher;
 
-use foldhash::HashMap;
+use foldhash::quality::FixedState;
 use itertools::Itertools;
-use smallvec::SmallVec;
 
 use super::Event;
 use crate::time::{MINUTE, Millis, SECOND};
@@ -45,13 +45,17 @@ pub(super) fn across_subjects(mut events: Vec<Event>) -> Vec<Event> {
 
 /// Each is a list of positions.
 fn runs_of_several(events: &[Event]) -> Vec<Vec<usize>> {
-    let mut alike: HashMap<_, SmallVec<[usize; 2]>> = HashMap::default();
-    for (position, event) in events.iter().enumerate() {
-        let key = (&event.cluster, &event.rule, without_subject(event), &event.node, event.severity, &event.groups);
-        alike.entry(key).or_default().push(position);
-    }
-    let all = alike.values().flat_map(|alike| runs(alike, |&position| events[position].span().unwrap_or_default()));
-    all.filter(|run| run.len() > 1).map(<[usize]>::to_vec).collect()
+    // A map of the keys themselves would take a third as much memory as the events.
+    let mut keys: Vec<(u64, usize)> = (events.iter().zip(0..))
+        .map(|(event, position)| {
+            let key = (&event.cluster, &event.rule, without_subject(event), &event.node, event.severity, &event.groups);
+            (FixedState::default().hash_one(key), position)
+        })
+        .collect();
+    keys.sort_unstable();
+    let alike = keys.chunk_by(|a, b| a.0 == b.0);
+    let all = alike.flat_map(|alike| runs(alike, |&(_, position)| events[position].span().unwrap_or_default()));
+    all.filter(|run| run.len() > 1).map(|run| run.iter().map(|&(_, position)| position).collect()).collect()
 }
 
 /// The first event's text stands for all that are folded into it, so they may differ in nothing but their subject.

@@ -5,6 +5,8 @@ mod filter;
 mod fold;
 mod text;
 
+use std::io::{self, Write};
+
 use serde::{Deserialize, Serialize};
 
 pub(crate) use self::csv::csv_rows;
@@ -93,4 +95,20 @@ impl Timeline<'_> {
     pub fn to_json(&self) -> String {
         super::json::pretty(self)
     }
+
+    /// Like [`Timeline::to_json`], without holding all of it in memory.
+    ///
+    /// # Errors
+    ///
+    /// Those of `out`.
+    pub fn write_json(&self, out: &mut dyn Write) -> io::Result<()> {
+        serde_json::to_writer_pretty(&mut *out, self)?;
+        writeln!(out)
+    }
+}
+
+/// Writing text to memory cannot fail.
+fn written(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> String {
+    let mut bytes = Vec::new();
+    write(&mut bytes).ok().and_then(|()| String::from_utf8(bytes).ok()).unwrap_or_default()
 }

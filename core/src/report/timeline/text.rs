@@ -1,8 +1,10 @@
 //! A timeline for a terminal.
 
+use std::io::{self, Write};
+
 use textwrap::core::display_width;
 
-use super::{Event, Timeline};
+use super::{Event, Timeline, written};
 use crate::report::text::words::{Folder, count, length, number, severity_style};
 use crate::report::{Page, Severity, TextStyle};
 use crate::time::{MINUTE, Millis};
@@ -15,6 +17,15 @@ const WIDEST_NODE: usize = 16;
 impl Timeline<'_> {
     /// A line for each event, never wrapped so that it can be searched, under a heading for each day, with long silences marked.
     pub fn to_text(&self, style: TextStyle) -> String {
+        written(|out| self.write_text(style, out))
+    }
+
+    /// Like [`Timeline::to_text`], without holding all of it in memory.
+    ///
+    /// # Errors
+    ///
+    /// Those of `out`.
+    pub fn write_text(&self, style: TextStyle, out: &mut dyn Write) -> io::Result<()> {
         let (mut page, folder) = (Page::new(style), Folder::of(self.report));
         let nodes = self.events.iter().map(|event| display_width(&event.cluster_and_node()));
         let node_width =
@@ -41,8 +52,9 @@ impl Timeline<'_> {
             let used: usize = [&lead, &text, &place].map(|part| display_width(part)).iter().sum();
             let gap = " ".repeat(style.width.saturating_sub(used).clamp(2, WIDEST_GAP));
             page.line(&[(severity_style(event.severity), &lead), (Page::PLAIN, &(text + &gap)), (Page::DIM, &place)]);
+            out.write_all(std::mem::replace(&mut page, Page::new(style)).finish().as_bytes())?;
         }
-        page.finish()
+        Ok(())
     }
 }
 
