@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use rayon::prelude::*;
 
-use crate::cluster::{Cluster, Label, Part};
+use crate::cluster::{Cluster, ClusterPlan, Label, Outline, Part};
 use crate::report::{self, Report};
 use crate::scan::{self, Extent, Matcher};
 use crate::{Baseline, Digest, Input, Options, RuleSet, Share, cluster, diagnose, narrate, raw};
@@ -75,6 +75,24 @@ impl<'r> Analyzer<'r> {
         (report, raw::Index::merge(indexes))
     }
 
+    /// The little of a digest that [`Analyzer::plan`] needs.
+    pub fn outline(&self, digest: &Digest) -> Outline {
+        Outline::new(digest, self.rules)
+    }
+
+    /// Tells the clusters apart as [`Analyzer::finish`] would, if all the digests were merged. No two of those may have
+    /// a path in common.
+    pub fn plan(&self, outlines: &[Outline]) -> Vec<ClusterPlan> {
+        cluster::plan(outlines, &self.options.clusters)
+    }
+
+    /// Diagnoses one cluster. The digest is that of [its own](ClusterPlan::digests), merged.
+    pub fn finish_cluster(&self, digest: Digest, plan: &ClusterPlan) -> Report {
+        let part = Part { label: plan.label.clone(), digest: plan.select(digest) };
+        let (report, _) = self.report_on(part, &self.options, MOST_KINDS, |_| ());
+        report::merge(vec![report], self.options.around, MOST_KINDS)
+    }
+
     /// Only the index, which takes less time and memory.
     pub fn index(&self, digest: Digest) -> raw::Index {
         raw::Index::merge(self.for_each_cluster(digest, &self.options, |Part { label, digest }| {
@@ -104,25 +122,33 @@ impl<'r> Analyzer<'r> {
         most_kinds: usize,
         also: fn(&Cluster) -> T,
     ) -> (Report, Vec<(Option<String>, T)>) {
-        let results = self.for_each_cluster(digest, options, |Part { label, digest }| {
-            let (name, options) = (label.name.clone(), &for_cluster(options, &label));
-            let cluster = cluster::build(self.rules, digest, options);
-            let diagnosis = diagnose::diagnose(&cluster, options);
-            narrate::log_reasons(&cluster, &diagnosis);
-            let report = narrate::report(&cluster, label, diagnosis, options, most_kinds);
-            let other = also(&cluster);
-            // Millions of signals take a while to free, which nobody need wait for if a thread is idle. But a detailed
-            // report is large, and needs the room.
-            if rayon::current_num_threads() > 1 && !options.detailed {
-                let bulk = (cluster.signals, cluster.catalog);
-                rayon::spawn(move || drop(bulk));
-            } else {
-                drop(cluster);
-            }
-            (report.without_secrets(), (name, other))
-        });
+        let results = self.for_each_cluster(digest, options, |part| self.report_on(part, options, most_kinds, also));
         let (reports, others) = results.into_iter().unzip();
         (report::merge(reports, options.around, most_kinds), others)
+    }
+
+    fn report_on<T>(
+        &self,
+        Part { label, digest }: Part,
+        options: &Options,
+        most_kinds: usize,
+        also: fn(&Cluster) -> T,
+    ) -> (Report, (Option<String>, T)) {
+        let (name, options) = (label.name.clone(), &for_cluster(options, &label));
+        let cluster = cluster::build(self.rules, digest, options);
+        let diagnosis = diagnose::diagnose(&cluster, options);
+        narrate::log_reasons(&cluster, &diagnosis);
+        let report = narrate::report(&cluster, label, diagnosis, options, most_kinds);
+        let other = also(&cluster);
+        // Millions of signals take a while to free, which nobody need wait for if a thread is idle. But a detailed
+        // report is large, and needs the room.
+        if rayon::current_num_threads() > 1 && !options.detailed {
+            let bulk = (cluster.signals, cluster.catalog);
+            rayon::spawn(move || drop(bulk));
+        } else {
+            drop(cluster);
+        }
+        (report.without_secrets(), (name, other))
     }
 }
 

@@ -56,6 +56,7 @@ mod words;
 
 pub use crate::analyzer::Analyzer;
 pub use crate::baseline::Baseline;
+pub use crate::cluster::{ClusterPlan, Outline};
 pub use crate::input::{Excerpt, Input};
 pub use crate::limits::Limits;
 pub use crate::lookup::{Relevance, RuleMatch};

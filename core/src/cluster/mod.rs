@@ -32,7 +32,8 @@ pub(crate) use self::logs::{CapturesId, DateAssumption, DayOrderBasis, SourceChu
 pub(crate) use self::model::Cluster;
 pub(crate) use self::settings::StatedValue;
 pub(crate) use self::signal::Signal;
-pub(crate) use self::split::{Label, Part, split};
+pub use self::split::{ClusterPlan, Outline};
+pub(crate) use self::split::{Label, Part, plan, split};
 pub(crate) use self::when::{Presence, ShownZone, SourceClock, SourceZone, ZoneBasis};
 pub(crate) use self::who::{NodeId, PlaceId, Role, WriterBasis};
 use crate::{Digest, Options, RuleSet};

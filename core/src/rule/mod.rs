@@ -65,6 +65,11 @@ impl Kind {
 }
 
 impl RuleSet {
+    /// A digest can be diagnosed only with rules that have the fingerprint of those that it was scanned with.
+    pub fn fingerprint(&self) -> u64 {
+        self.fingerprint
+    }
+
     pub(crate) fn kinds(&self) -> impl ExactSizeIterator<Item = Kind> + use<> {
         (0..(self.rules.len() + self.events.len()) as u32).map(Kind)
     }

@@ -1,7 +1,9 @@
 //! Small logs in Kafka's stock layout, timed in seconds after noon.
 
 use ksleuth_core::report::{Finding, Incident, Report};
-use ksleuth_core::{Analyzer, Input, Options, RuleSet};
+use ksleuth_core::{Analyzer, Options, RuleSet};
+
+use crate::samples::inputs;
 
 #[derive(Default)]
 pub(crate) struct Bundle {
@@ -49,12 +51,16 @@ impl Bundle {
         self.report_with(options)
     }
 
-    pub(crate) fn report_with(mut self, options: Options) -> Report {
-        self.files.iter_mut().for_each(|(_, lines)| lines.sort_by_key(|&(second, _)| second));
-        let texts: Vec<String> =
-            self.files.iter().map(|(_, lines)| lines.iter().map(|(_, line)| line.as_str()).collect()).collect();
-        let inputs = self.files.iter().zip(&texts).map(|((path, _), text)| Input::from_bytes(path, text.as_bytes()));
-        Analyzer::new(rules(), options).analyze(inputs.collect())
+    pub(crate) fn report_with(self, options: Options) -> Report {
+        Analyzer::new(rules(), options).analyze(inputs(&self.into_files()))
+    }
+
+    pub(crate) fn into_files(self) -> Vec<(String, Vec<u8>)> {
+        let text = |mut lines: Vec<(u32, String)>| {
+            lines.sort_by_key(|&(second, _)| second);
+            lines.into_iter().flat_map(|(_, line)| line.into_bytes()).collect()
+        };
+        self.files.into_iter().map(|(path, lines)| (path, text(lines))).collect()
     }
 }
 

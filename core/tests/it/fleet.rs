@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 use ksleuth_core::report::{Detail, Incident, Report, TextStyle, UNPLACED};
-use ksleuth_core::{Analyzer, Input, Options};
+use ksleuth_core::{Analyzer, Digest, Input, Options};
 use proptest::prelude::*;
 
 use crate::coherence::assert_coherent;
@@ -57,6 +57,28 @@ pub(crate) fn gists(report: &Report) -> Vec<String> {
     report.incidents.iter().map(|incident| gist(report, incident)).sorted().collect()
 }
 
+/// The report on all files, once each cluster's part of it has also come from a plan and the digests of its own files.
+fn checked_by_plans(files: &[(String, Vec<u8>)]) -> Report {
+    let analyzer = Analyzer::new(rules(), Options::default());
+    let digests = inputs(files).into_iter().map(|input| analyzer.scan(vec![input])).collect_vec();
+    let plans = analyzer.plan(&digests.iter().map(|digest| analyzer.outline(digest)).collect_vec());
+    let together = analyzer.analyze(inputs(files));
+    assert_eq!(plans.len(), together.clusters.len() + together.unplaced.iter().len());
+    for plan in plans {
+        let mut own = Digest::default();
+        plan.digests().for_each(|position| own.merge(digests[position].clone()));
+        let planned = analyzer.finish_cluster(own, &plan);
+        let part = together.of_cluster(plan.name().unwrap_or(UNPLACED)).unwrap_or_else(|| together.clone());
+        let [ours, theirs] = [&planned, &part].map(|report| {
+            // Only a report on several clusters numbers the keys that those have in common.
+            let gists = gists(report).into_iter().map(|gist| gist.split_once(' ').unwrap().1.to_owned());
+            (gists.sorted().collect_vec(), report.findings.len(), report.sources.len())
+        });
+        assert_eq!(ours, theirs, "{:?}", plan.name());
+    }
+    together
+}
+
 #[test]
 fn a_pause_in_one_cluster_expires_no_session_in_another() {
     let logs = |id| {
@@ -100,13 +122,13 @@ fn a_client_is_placed_by_id_then_by_address_then_by_path_or_else_not_at_all() {
     let registered = "INFO Registered broker 1 at path /brokers/ids/1 with addresses: PLAINTEXT://s1.example.com:9092";
     let config = "INFO ProducerConfig values: \n\tbootstrap.servers = [x.example.com:9092, s1.example.com:9092]\n\tclient.id = b\n";
     let silent = "INFO [Producer clientId=c] Closing the Kafka producer";
-    let report = (two_clusters().line("staging/b1/server.log", 2, registered))
+    let logs = (two_clusters().line("staging/b1/server.log", 2, registered))
         .line("staging/by-id.log", 3, &sees("a", "AAAA"))
         .line("prod/by-address.log", 3, config)
         .line("prod/by-path.log", 3, silent)
         .line("lost.log", 3, silent)
-        .line("lost.log", 4, NO_HEAP)
-        .report();
+        .line("lost.log", 4, NO_HEAP);
+    let report = checked_by_plans(&logs.into_files());
     let paths = ["staging/by-id.log", "prod/by-address.log", "prod/by-path.log", "lost.log"];
     assert_eq!(paths.map(|path| clusters_of(&report, path).concat()), ["prod", "staging", "prod", ""]);
     assert_eq!(report.incidents[0].cluster, None);
@@ -129,7 +151,7 @@ fn each_client_of_a_mirror_goes_to_its_own_cluster() {
     let expired = "WARN [Producer clientId=to] Got error produce response with correlation id 5 on topic-partition \
                    orders-0, retrying (9 attempts left). Error: NOT_ENOUGH_REPLICAS";
     let logs = two_clusters().line("mm.log", 3, &sees("from", "AAAA")).line("mm.log", 3, &sees("to", "BBBB"));
-    let report = logs.line("mm.log", 60, expired).report();
+    let report = checked_by_plans(&logs.line("mm.log", 60, expired).into_files());
     assert_eq!(clusters_of(&report, "mm.log"), ["prod", "staging"]);
     let found = report.findings.iter().filter(|finding| finding.evidence[0].path == "mm.log");
     assert_eq!(found.map(|finding| finding.cluster.as_deref()).collect_vec(), [Some("staging")]);
@@ -148,7 +170,8 @@ fn a_shared_zookeeper_gives_each_cluster_its_own_sessions_and_both_its_failure()
     }
     let expiring =
         "INFO Expiring session 0x10b, timeout of 18000ms exceeded (org.apache.zookeeper.server.ZooKeeperServer)";
-    let report = logs.line("zk/zookeeper.log", 100, expiring).line("zk/zookeeper.log", 3000, NO_HEAP).report();
+    let logs = logs.line("zk/zookeeper.log", 100, expiring).line("zk/zookeeper.log", 3000, NO_HEAP);
+    let report = checked_by_plans(&logs.into_files());
     assert_eq!(clusters_of(&report, "zk/zookeeper.log"), ["prod", "staging"]);
     let found = report.findings.iter().map(|finding| (&*finding.rule, finding.cluster.as_deref().unwrap()));
     assert_eq!(
@@ -220,7 +243,7 @@ proptest! {
         let alone: Vec<_> = of_each.iter().flat_map(|files| gists(&analyzer.analyze(inputs(files)))).sorted().collect();
 
         let files = of_each.concat();
-        let together = analyzer.analyze(inputs(&files));
+        let together = checked_by_plans(&files);
         prop_assert_eq!(&gists(&together), &alone);
         prop_assert!(together.unplaced.is_none() && together.findings.is_sorted_by_key(|finding| finding.id));
         for name in cluster_names(&together) {

@@ -7,6 +7,7 @@ use std::hash::Hash;
 use foldhash::HashMap;
 use index_vec::IndexVec;
 use itertools::Itertools;
+use serde::{Deserialize, Serialize};
 
 use super::survey::{Survey, Traits};
 use super::union::IdSets;
@@ -25,6 +26,28 @@ type Groups = BTreeSet<GroupId>;
 pub(super) struct Group<'d> {
     pub given_name: Option<String>,
     pub ids: BTreeSet<&'d str>,
+}
+
+/// The lines of a source that concern one cluster. A shared ZooKeeper or a MirrorMaker has those of several.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) enum Lines {
+    All,
+    ExceptOfSessions(BTreeSet<Box<str>>),
+    ExceptOfClients(BTreeSet<Box<str>>),
+    OfClients(BTreeSet<Box<str>>),
+}
+
+impl Lines {
+    pub(super) fn include(&self, captures: Captures) -> bool {
+        let names_one =
+            |capture, names: &BTreeSet<Box<str>>| captures.get(capture).is_some_and(|it| names.contains(it));
+        match self {
+            Self::All => true,
+            Self::ExceptOfSessions(sessions) => !names_one(name::SESSION, sessions),
+            Self::ExceptOfClients(clients) => !names_one(name::CLIENT, clients),
+            Self::OfClients(clients) => names_one(name::CLIENT, clients),
+        }
+    }
 }
 
 pub(super) struct Assignment<'d> {
@@ -73,15 +96,22 @@ impl<'d> Assignment<'d> {
         self.by_source.indices().filter(move |&source| is_in(&self.by_source[source]))
     }
 
-    /// Whether a line of a source that is in several clusters concerns this one.
-    pub(super) fn concerns(&self, source: SourceId, captures: Captures, group: GroupId) -> bool {
+    /// Which of a source's lines concern a cluster that it is in.
+    pub(super) fn lines_for(&self, source: SourceId, group: Option<GroupId>) -> Lines {
+        let traits = &self.survey.sources[source];
+        let Some(group) = group.filter(|_| self.by_source[source].len() > 1) else { return Lines::All };
         let Some(&home) = self.homes.get(&source) else {
-            let owner = captures.get(name::SESSION).and_then(|session| self.by_session.get(session));
-            return owner.is_none_or(|&owner| owner == group);
+            let is_anothers = |session: &&&str| self.by_session.get(**session).is_some_and(|&owner| owner != group);
+            return Lines::ExceptOfSessions(traits.sessions.iter().filter(is_anothers).map(|&it| it.into()).collect());
         };
-        let client = captures.get(name::CLIENT).unwrap_or_default();
-        let own = self.survey.sources[source].clients.range((client, "")..).take_while(|(other, _)| *other == client);
-        own.filter_map(|(_, id)| self.with_id(id)).dedup().exactly_one().unwrap_or(home) == group
+        let mut exceptions = BTreeSet::new();
+        for (client, found) in &traits.clients.iter().chunk_by(|(client, _)| *client) {
+            let own = found.filter_map(|(_, id)| self.with_id(id)).dedup().exactly_one().unwrap_or(home);
+            if (own == group) != (home == group) {
+                exceptions.insert(client.into());
+            }
+        }
+        if home == group { Lines::ExceptOfClients(exceptions) } else { Lines::OfClients(exceptions) }
     }
 
     fn with_id(&self, id: &str) -> Option<GroupId> {
@@ -98,7 +128,8 @@ impl<'d> Assignment<'d> {
 
     fn take_given(&mut self, given: &[ClusterName]) {
         for (source, traits) in self.survey.sources.iter_enumerated() {
-            let Some(name) = given.iter().rfind(|it| it.covers(&traits.path, traits.machine)).map(ClusterName::name)
+            let Some(name) =
+                given.iter().rfind(|it| it.covers(&traits.path, &traits.stream.machine)).map(ClusterName::name)
             else {
                 continue;
             };

@@ -1,10 +1,11 @@
 //! Splits a digest by cluster. This comes before all else, as two clusters have brokers of the same ids.
 //!
 //! `survey` reads what each source says of where it belongs, `assign` makes clusters of that, and `names` finds what to
-//! call them.
+//! call them. `plan` does the same for digests that are on different machines.
 
 mod assign;
 mod names;
+mod plan;
 mod survey;
 mod union;
 
@@ -14,6 +15,9 @@ use itertools::Itertools;
 use rayon::prelude::*;
 
 use self::assign::{Assignment, GroupId};
+pub(crate) use self::names::Label;
+pub(crate) use self::plan::plan;
+pub use self::plan::{ClusterPlan, Outline};
 use self::survey::Survey;
 use crate::captures::Captures;
 use crate::scan::{Lists, Selection};
@@ -28,25 +32,14 @@ pub(crate) struct Part {
     pub digest: Digest,
 }
 
-/// The part of the logs that belong to no cluster has an empty label, as has a lone cluster that logs no id.
-#[derive(Clone, Default)]
-pub(crate) struct Label {
-    pub name: Option<String>,
-    /// A cluster that was wiped has several. The latest comes first.
-    pub ids: Vec<String>,
-}
-
 /// There is at least one part. They are sorted by name, and the one without a name is the last.
 pub(crate) fn split(mut digest: Digest, rules: &RuleSet, given: &[ClusterName]) -> Vec<Part> {
     digest.tell_imports_apart();
-    let ids = survey::all_ids(&digest, rules);
-    if ids.len() < 2 && given.is_empty() {
-        let label =
-            Label { name: ids.first().map(|&id| id.to_owned()), ids: ids.into_iter().map(str::to_owned).collect() };
+    if let Some(label) = Label::of_the_only_cluster(survey::all_ids(&digest, rules), given) {
         return vec![Part { label, digest }];
     }
     let lists = std::mem::take(&mut digest.lists);
-    let survey = Survey::new(&digest, &lists, rules);
+    let survey = Survey::new(survey::sources(&digest, &lists, rules));
     let assignment = Assignment::new(&survey, given);
     let mut labels = names::label(&survey, &assignment);
     if labels.len() < 2 {
@@ -78,25 +71,26 @@ fn deal_out<'d>(
     let sources = survey.sources.iter_enumerated();
     let chunks = sources.flat_map(|(source, traits)| traits.chunks.iter().map(move |&chunk| (chunk, source)));
     let chunks: Vec<_> = chunks.sorted_unstable().rev().collect();
-    let mut selections = BTreeMap::new();
+    let (ranges, mut selections, mut lines) = (digest.ranges(), BTreeMap::new(), BTreeMap::new());
     for round in chunks.chunks(chunks.len().div_ceil(ROUNDS).max(1)) {
         let mut dealt: BTreeMap<Option<GroupId>, Vec<_>> = BTreeMap::new();
         for &(chunk, source) in round {
             let groups = assignment.groups_of(source);
             for group in groups.iter().copied().map(Some).chain(groups.is_empty().then_some(None)) {
                 selections.entry(group).or_insert_with(|| Selection::new(digest));
+                lines.entry((source, group)).or_insert_with(|| assignment.lines_for(source, group));
                 dealt.entry(group).or_default().push((chunk, source));
             }
         }
         selections.par_iter_mut().for_each(|(group, selection)| {
             for &(chunk, source) in dealt.get(group).into_iter().flatten() {
-                let shared_with = group.filter(|_| assignment.groups_of(source).len() > 1);
-                selection.add((&digest.chunks[chunk], lists.of(&survey.ranges[chunk])), |_, message| {
-                    shared_with.is_none_or(|group| assignment.concerns(source, Captures(&message.captures), group))
+                let lines = &lines[&(source, *group)];
+                selection.add((&digest.chunks[chunk], lists.of(&ranges[chunk])), |_, message| {
+                    lines.include(Captures(&message.captures))
                 });
             }
         });
-        round.last().inspect(|&&(chunk, _)| lists.free_from(&survey.ranges[chunk]));
+        round.last().inspect(|&&(chunk, _)| lists.free_from(&ranges[chunk]));
     }
     selections
 }

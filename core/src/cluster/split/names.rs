@@ -1,17 +1,37 @@
 //! Finds what to call each cluster. People know a cluster by its folder or its hosts, and few by its id.
 
 use std::cmp::Reverse;
+use std::collections::BTreeSet;
 
 use itertools::Itertools;
+use serde::{Deserialize, Serialize};
 
-use super::Label;
 use super::assign::{Assignment, GroupId};
 use super::survey::{Survey, Traits};
+use crate::ClusterName;
 use crate::cluster::who::Role;
 
 /// The machines of `prod` are called `prod-kafka-1` and the like.
 const ROLES: [&str; 4] = ["broker", "controller", "kafka", "server"];
 const SEPARATORS: [char; 3] = ['/', '\\', ':'];
+
+/// The part of the logs that belong to no cluster has an empty label, as has a lone cluster that logs no id.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Label {
+    pub name: Option<String>,
+    /// A cluster that was wiped has several. The latest comes first.
+    pub ids: Vec<String>,
+}
+
+impl Label {
+    /// The label of all the logs, if it takes no survey to know that they are of one cluster.
+    pub(super) fn of_the_only_cluster(ids: BTreeSet<&str>, given: &[ClusterName]) -> Option<Self> {
+        if ids.len() > 1 || !given.is_empty() {
+            return None;
+        }
+        Some(Self { name: ids.first().map(|&id| id.to_owned()), ids: ids.into_iter().map(str::to_owned).collect() })
+    }
+}
 
 /// They are sorted by name. If some sources have no cluster, the last is theirs.
 pub(super) fn label(survey: &Survey, assignment: &Assignment) -> Vec<(Option<GroupId>, Label)> {

@@ -6,10 +6,12 @@ use std::sync::Arc;
 use foldhash::HashSet;
 use index_vec::IndexVec;
 use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 
 use crate::captures::Captures;
 use crate::cluster::logs::{Source, SourceId};
 use crate::cluster::who::{self, Location, Role};
+use crate::input::StreamName;
 use crate::rule::Kind;
 use crate::scan::{ListRanges, Lists, Message};
 use crate::time::{Millis, TimeRange, is_dated};
@@ -18,16 +20,17 @@ use crate::{Digest, RuleSet, name};
 pub(super) struct Survey<'d> {
     pub sources: IndexVec<SourceId, Traits<'d>>,
     pub locations: IndexVec<SourceId, Location>,
-    /// Each of the digest's chunks has an entry.
-    pub ranges: Vec<ListRanges>,
 }
 
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
+#[serde(bound(deserialize = "'de: 'd"))]
 pub(super) struct Traits<'d> {
     pub path: Arc<str>,
-    /// This is the host, pod or service, where its file has several.
-    pub machine: &'d str,
+    pub stream: StreamName,
+    /// This tells it from another file of the same path.
+    namesake: Option<usize>,
     /// These are positions in the digest.
+    #[serde(skip)]
     pub chunks: Vec<usize>,
     /// This goes by its own clock.
     pub span: Option<TimeRange>,
@@ -76,29 +79,30 @@ pub(super) fn all_ids<'d>(digest: &'d Digest, rules: &RuleSet) -> BTreeSet<&'d s
 }
 
 impl<'d> Survey<'d> {
-    /// The `lists` are the digest's. They come apart from it, so that they can change while the survey is in use.
-    pub(super) fn new(digest: &'d Digest, lists: &Lists, rules: &RuleSet) -> Self {
-        let mut by_source: BTreeMap<_, Vec<usize>> = BTreeMap::new();
-        let mut files_by_path: BTreeMap<&str, BTreeSet<_>> = BTreeMap::new();
-        for (position, chunk) in digest.chunks.iter().enumerate() {
-            by_source.entry((&chunk.path, chunk.file, &chunk.stream)).or_default().push(position);
-            files_by_path.entry(&chunk.path).or_default().insert(chunk.file);
-        }
-        let mut outlines = IndexVec::new();
-        for &(path, file, stream) in by_source.keys() {
-            let namesake = if files_by_path[&**path].len() > 1 { Some(file.index()) } else { None };
-            outlines.push(Source::outline(path.clone(), namesake, stream.clone()));
-        }
-        let (kinds, ranges) = (Kinds::new(rules), digest.ranges());
-        let sources: Vec<Traits> = (Vec::from_iter(by_source).into_par_iter())
-            .map(|((path, _, stream), chunks)| {
-                let mut traits = Traits { path: path.clone(), machine: &stream.machine, ..Traits::default() };
-                traits.read((digest, lists), chunks, &ranges, &kinds);
-                traits
-            })
-            .collect();
-        Self { sources: sources.into(), locations: who::locate(&outlines), ranges }
+    /// The sources must be sorted by path and stream.
+    pub(super) fn new(sources: Vec<Traits<'d>>) -> Self {
+        let outlines = sources.iter().map(|it| Source::outline(it.path.clone(), it.namesake, it.stream.clone()));
+        Self { locations: who::locate(&outlines.collect()), sources: sources.into() }
     }
+}
+
+/// The `lists` are the digest's. They come apart from it, so that they can change while the traits are in use.
+pub(super) fn sources<'d>(digest: &'d Digest, lists: &Lists, rules: &RuleSet) -> Vec<Traits<'d>> {
+    let mut by_source: BTreeMap<_, Vec<usize>> = BTreeMap::new();
+    let mut files_by_path: BTreeMap<&str, BTreeSet<_>> = BTreeMap::new();
+    for (position, chunk) in digest.chunks.iter().enumerate() {
+        by_source.entry((&chunk.path, chunk.file, &chunk.stream)).or_default().push(position);
+        files_by_path.entry(&chunk.path).or_default().insert(chunk.file);
+    }
+    let (kinds, ranges) = (Kinds::new(rules), digest.ranges());
+    (Vec::from_iter(by_source).into_par_iter())
+        .map(|((path, file, stream), chunks)| {
+            let namesake = if files_by_path[&**path].len() > 1 { Some(file.index()) } else { None };
+            let mut traits = Traits { path: path.clone(), stream: stream.clone(), namesake, ..Traits::default() };
+            traits.read((digest, lists), chunks, &ranges, &kinds);
+            traits
+        })
+        .collect()
 }
 
 impl<'d> Traits<'d> {
@@ -108,7 +112,8 @@ impl<'d> Traits<'d> {
     }
 
     pub(super) fn path_and_machine(&self) -> String {
-        if self.machine.is_empty() { self.path.to_string() } else { format!("{}/{}", self.path, self.machine) }
+        let Self { path, stream: StreamName { machine, .. }, .. } = self;
+        if machine.is_empty() { path.to_string() } else { format!("{path}/{machine}") }
     }
 
     pub(super) fn overlaps(&self, other: &Self) -> bool {
