@@ -7,13 +7,13 @@ use ksleuth_core::report::printable;
 use ksleuth_core::{Relevance, RuleMatch, RuleSet};
 
 use crate::args::RuleFolders;
-use crate::{Verdict, rules, terminal};
+use crate::{Verdict, terminal};
 
 /// A record with its trace is shorter than this. A whole log is for `analyze`.
 const MOST_PASTED_BYTES: u64 = 1 << 20;
 
 pub(crate) fn run(words: &[String], folders: &RuleFolders) -> anyhow::Result<Verdict> {
-    let rules = rules::load(&folders.folders)?;
+    let rules = ksleuth_files::load_rules(&folders.folders)?;
     let asked = if words == ["-"] { pasted()? } else { words.join(" ") };
     let text = match rules.explain_as_text(asked.trim(), terminal::style()) {
         Some(page) => page,

@@ -7,12 +7,12 @@ use anyhow::{Context, ensure};
 use ksleuth_core::report::words::some_of;
 use ksleuth_core::report::{Report, Time, UNPLACED};
 use ksleuth_core::{Analyzer, Digest, Input, Options, RuleSet};
+use ksleuth_files::{TRUNCATED, load_rules};
 
 use crate::args::Logs;
 use crate::inputs::Found;
-use crate::live_file::TRUNCATED;
 use crate::progress::Progress;
-use crate::{baseline, inputs, interrupt, rules, terminal};
+use crate::{baseline, inputs, interrupt, terminal};
 
 pub(crate) const NO_LOG: &str = "no log could be read";
 
@@ -71,7 +71,7 @@ pub(crate) fn start(args: &Logs) -> anyhow::Result<ManuallyDrop<RuleSet>> {
             .build_global()
             .context("cannot start the threads")?;
     }
-    Ok(ManuallyDrop::new(rules::load(&args.rules.folders)?))
+    Ok(ManuallyDrop::new(load_rules(&args.rules.folders)?))
 }
 
 /// Scans the files under a progress bar.

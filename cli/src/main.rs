@@ -10,7 +10,6 @@ mod generate;
 mod inputs;
 mod interrupt;
 mod limits;
-mod live_file;
 mod logs;
 mod output;
 mod pipe;

@@ -1,44 +1,19 @@
-//! The user's rule folders, and the commands about rules.
+//! The commands about rules.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, ensure};
+use ksleuth_core::RuleSet;
 use ksleuth_core::report::printable;
-use ksleuth_core::{RuleFile, RuleSet};
-use walkdir::WalkDir;
+use ksleuth_files::load_rules;
 
 use crate::args::{ListFormat, RulesCommand};
 use crate::{Verdict, terminal};
 
-pub(crate) fn load(folders: &[PathBuf]) -> anyhow::Result<RuleSet> {
-    let mut texts = Vec::new();
-    for folder in folders {
-        let before = texts.len();
-        for entry in WalkDir::new(folder).follow_links(true).sort_by_file_name() {
-            let path = entry.with_context(|| format!("{}: cannot read the rules", folder.display()))?.into_path();
-            if is_rule_file(&path) {
-                let text = fs::read_to_string(&path)
-                    .with_context(|| format!("{}: cannot read it as UTF-8 text", path.display()))?;
-                texts.push((path.to_string_lossy().into_owned(), text));
-            }
-        }
-        ensure!(texts.len() > before, "{}: holds no rule file (*.toml)", folder.display());
-    }
-    let files: Vec<_> = texts.iter().map(|(path, text)| RuleFile::new(path, text)).collect();
-    Ok(RuleSet::load(&files)?)
-}
-
-fn is_rule_file(path: &Path) -> bool {
-    let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
-    let is_runbook = name.ends_with(".md") && path.parent().is_some_and(|folder| folder.ends_with("runbooks"));
-    // Editors and macOS leave hidden files beside the real ones, and a rule folder can be a crate.
-    (is_runbook || name.ends_with(".toml")) && !name.starts_with('.') && name != "cargo.toml"
-}
-
 pub(crate) fn run(command: RulesCommand) -> anyhow::Result<Verdict> {
     match command {
-        RulesCommand::List { word, format, rules } => list(&load(&rules.folders)?, &word.unwrap_or_default(), format),
+        RulesCommand::List { word, format, rules } => {
+            list(&load_rules(&rules.folders)?, &word.unwrap_or_default(), format)
+        }
         RulesCommand::Test { dir } => test(dir),
     }
 }
@@ -62,8 +37,8 @@ fn list(rules: &RuleSet, word: &str, format: ListFormat) -> anyhow::Result<Verdi
 }
 
 fn test(folder: Option<PathBuf>) -> anyhow::Result<Verdict> {
-    let outcomes =
-        load(folder.as_slice())?.test(|path| folder.as_ref().is_none_or(|folder| Path::new(path).starts_with(folder)));
+    let outcomes = load_rules(folder.as_slice())?
+        .test(|path| folder.as_ref().is_none_or(|folder| Path::new(path).starts_with(folder)));
     let failures: Vec<String> = (outcomes.iter())
         .filter_map(|outcome| {
             let (path, failure) = (printable(&outcome.path), printable(outcome.failure.as_ref()?));

@@ -4,22 +4,24 @@
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
 
-pub(crate) const TRUNCATED: &str =
+/// The message of that failure.
+pub const TRUNCATED: &str =
     "it was truncated while it was read, so records may be missing; run again, with its rotated copy";
 
 /// Enough to take in a stamp of most logs, so that new lines in the same place differ.
 const SAMPLE_LENGTH: usize = 256;
 
-pub(crate) struct LiveFile {
+/// A file that may be truncated while it is read.
+pub struct LiveFile {
     file: File,
-    /// Its size when it was found.
     size: u64,
     /// Bytes that were read early on, with their offset. They show a truncation after which the file has grown again.
     sample: Option<(u64, [u8; SAMPLE_LENGTH])>,
 }
 
 impl LiveFile {
-    pub(crate) fn new(file: File, size: u64) -> Self {
+    /// `size` is the one that it had when it was found.
+    pub fn new(file: File, size: u64) -> Self {
         Self { file, size, sample: None }
     }
 
