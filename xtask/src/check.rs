@@ -13,11 +13,15 @@ pub(crate) fn run(args: &[String]) -> anyhow::Result<()> {
         [] => {
             rust()?;
             crate::web::check()?;
-            lab()
+            crate::python::check()?;
+            lab()?;
+            workflow()
         }
         ["rust"] => rust(),
         ["web"] => crate::web::check(),
+        ["python"] => crate::python::check(),
         ["lab"] => lab(),
+        ["workflow"] => workflow(),
         _ => bail!(crate::USAGE),
     }
 }
@@ -27,12 +31,31 @@ fn rust() -> anyhow::Result<()> {
     install_component("clippy", "clippy")?;
     crate::run("cargo fmt --all --check")?;
     crate::run("cargo fmt --manifest-path fuzz/Cargo.toml --check")?;
-    crate::run("cargo clippy --locked --workspace --all-targets -- -D warnings")?;
+    crate::run("cargo clippy --locked --workspace --exclude ksleuth-python --all-targets -- -D warnings")?;
     crate::run("cargo test --locked")
 }
 
 fn lab() -> anyhow::Result<()> {
     crate::run("lab/check")
+}
+
+fn workflow() -> anyhow::Result<()> {
+    if output_of("actionlint", &["-version"]).is_some() {
+        return crate::run("actionlint");
+    }
+    let home = crate::target_folder()?.join("actionlint");
+    let program = home.join("bin/actionlint");
+    if !program.exists() {
+        let install = ["create", "--yes", "--quiet", "--channel", "conda-forge", "actionlint", "--prefix"];
+        crate::finish(Command::new("micromamba").args(install).arg(home))
+            .context("the release workflow is checked with actionlint: put it, or micromamba, on the PATH")?;
+    }
+    crate::finish(&mut Command::new(program))
+}
+
+/// Builds the program with the targets of `cargo test`, so that nothing is built twice.
+pub(crate) fn build_for_tests() -> anyhow::Result<()> {
+    crate::run("cargo test --locked --no-run")
 }
 
 pub(crate) fn install_component(subcommand: &str, component: &str) -> anyhow::Result<()> {

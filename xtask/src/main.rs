@@ -3,10 +3,13 @@
 mod bench;
 mod browsers;
 mod check;
+mod dist;
+mod python;
 mod statements;
 mod web;
 
-use std::path::Path;
+use std::env;
+use std::path::{Path, PathBuf, absolute};
 use std::process::Command;
 
 use anyhow::{Context, bail, ensure};
@@ -14,7 +17,8 @@ use anyhow::{Context, bail, ensure};
 const USAGE: &str = "usage: cargo xtask TASK
 
   check                        run every check, installing what it needs
-  check rust|web|lab           run one part of them
+  check PART                   run one part of them: rust, web, python, lab or workflow
+  dist                         build the archive, the wheel and the page in dist/
   bench FOLDER [ROW...]        time the program on inputs that it makes in FOLDER
   statements RELEASE|FOLDER    list Kafka's warnings and errors, and which of them the rules know
     --since RELEASE|FOLDER       also list the rules' strings that were dropped since; may be repeated
@@ -27,11 +31,12 @@ const USAGE: &str = "usage: cargo xtask TASK
   web screenshot               take docs/browser.png again";
 
 fn main() -> anyhow::Result<()> {
-    std::env::set_current_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join(".."))?;
-    let args: Vec<_> = std::env::args().skip(1).collect();
+    env::set_current_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join(".."))?;
+    let args: Vec<_> = env::args().skip(1).collect();
     match args.first().map(String::as_str) {
         Some("bench") => bench::run(&args[1..]),
         Some("check") => check::run(&args[1..]),
+        Some("dist") if args.len() == 1 => dist::run(),
         Some("statements") => statements::run(&args[1..]),
         Some("web") => web::run(&args[1..]),
         _ => bail!(USAGE),
@@ -40,10 +45,27 @@ fn main() -> anyhow::Result<()> {
 
 /// Runs a command line of plain words from the project's root.
 fn run(command_line: &str) -> anyhow::Result<()> {
-    eprintln!("$ {command_line}");
     let mut words = command_line.split_whitespace();
-    let program = words.next().context("no command")?;
-    let status = Command::new(program).args(words).status().with_context(|| format!("cannot run {program}"))?;
-    ensure!(status.success(), "`{command_line}` failed");
+    finish(Command::new(words.next().context("no command")?).args(words))
+}
+
+fn finish(command: &mut Command) -> anyhow::Result<()> {
+    let words: Vec<_> =
+        std::iter::once(command.get_program()).chain(command.get_args()).map(|word| word.to_string_lossy()).collect();
+    let line = words.join(" ");
+    eprintln!("$ {line}");
+    ensure!(command.status().with_context(|| format!("cannot run `{line}`"))?.success(), "`{line}` failed");
     Ok(())
+}
+
+fn target_folder() -> anyhow::Result<PathBuf> {
+    Ok(absolute(env::var_os("CARGO_TARGET_DIR").unwrap_or_else(|| "target".into()))?)
+}
+
+fn program_name() -> String {
+    format!("ksleuth{}", env::consts::EXE_SUFFIX)
+}
+
+fn debug_program() -> anyhow::Result<PathBuf> {
+    Ok(target_folder()?.join("debug").join(program_name()))
 }

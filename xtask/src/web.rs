@@ -1,15 +1,15 @@
 //! `cargo xtask web`: builds the page, and checks and measures it in browsers.
 
-use std::env;
 use std::path::{Path, PathBuf, absolute};
 use std::process::Command;
 
-use anyhow::{Context, bail, ensure};
+use anyhow::{bail, ensure};
 
 use crate::browsers::{Browser, CHROMIUM, FIREFOX};
-use crate::check::{WASM, install_component, install_wasm_target, output_of};
+use crate::check::{WASM, build_for_tests, install_component, install_wasm_target, output_of};
+use crate::{debug_program, finish, target_folder};
 
-const PAGE: &str = "dist/ksleuth.html";
+pub(crate) const PAGE: &str = "dist/ksleuth.html";
 
 pub(crate) fn run(args: &[String]) -> anyhow::Result<()> {
     match args.split_first().map(|(task, rest)| (task.as_str(), rest)) {
@@ -23,7 +23,7 @@ pub(crate) fn run(args: &[String]) -> anyhow::Result<()> {
     }
 }
 
-fn build() -> anyhow::Result<()> {
+pub(crate) fn build() -> anyhow::Result<()> {
     install_wasm_target()?;
     crate::run(&format!("cargo build --locked --package ksleuth-web --target {WASM} --profile web"))?;
     let module = target_folder()?.join(WASM).join("web/ksleuth_web.wasm");
@@ -48,8 +48,8 @@ fn lint() -> anyhow::Result<()> {
 }
 
 fn test() -> anyhow::Result<()> {
-    // The page is compared with the program. These are the targets of `cargo test`, so nothing is built twice.
-    crate::run("cargo test --locked --no-run")?;
+    // The page is compared with the program.
+    build_for_tests()?;
     drive("test", &[CHROMIUM, FIREFOX], &[])
 }
 
@@ -61,12 +61,7 @@ fn drive(script: &str, browsers: &[Browser], args: &[PathBuf]) -> anyhow::Result
         npm.env(browser.setting, browser.find_or_install()?);
     }
     build()?;
-    let program = target_folder()?.join(format!("debug/ksleuth{}", env::consts::EXE_SUFFIX));
-    finish(npm.args(["run", "--silent", script, "--"]).args(args).env("KSLEUTH", program))
-}
-
-fn target_folder() -> anyhow::Result<PathBuf> {
-    Ok(absolute(env::var_os("CARGO_TARGET_DIR").unwrap_or_else(|| "target".into()))?)
+    finish(npm.args(["run", "--silent", script, "--"]).args(args).env("KSLEUTH", debug_program()?))
 }
 
 fn npm() -> Command {
@@ -81,14 +76,5 @@ fn install_packages() -> anyhow::Result<()> {
     if changed("web/node_modules/.package-lock.json") < changed("web/package-lock.json") {
         finish(npm().args(["ci", "--no-audit", "--no-fund"]))?;
     }
-    Ok(())
-}
-
-fn finish(command: &mut Command) -> anyhow::Result<()> {
-    let words: Vec<_> =
-        std::iter::once(command.get_program()).chain(command.get_args()).map(|word| word.to_string_lossy()).collect();
-    let line = words.join(" ");
-    eprintln!("$ {line}");
-    ensure!(command.status().with_context(|| format!("cannot run `{line}`"))?.success(), "`{line}` failed");
     Ok(())
 }
