@@ -13,11 +13,16 @@ from collections.abc import Mapping, Sequence
 from os import PathLike, fspath
 from typing import Any, NamedTuple
 
-from pyspark import SparkContext, StorageLevel
-from pyspark.sql import DataFrame, SparkSession
-
 from .. import ClusterPlan, Error
-from . import files, rows, tasks
+
+try:
+    from pyspark import SparkContext, StorageLevel
+    from pyspark.sql import DataFrame, SparkSession
+
+    from . import files, rows, tasks
+except ModuleNotFoundError as missing:
+    missing.msg += "; install ksleuth's wheel with its extra, as in pip install 'FILE.whl[spark]'"
+    raise
 
 __all__ = ["Diagnosis", "diagnose"]
 

@@ -8,12 +8,12 @@ from urllib.parse import quote
 
 from fsspec.core import url_to_fs
 from pyspark.sql import DataFrame, Row, SparkSession
-from pyspark.sql.functions import array, array_position, col, explode, lit
+from pyspark.sql.functions import explode, expr
 
 from .. import Error
 from . import Diagnosis, diagnose
 
-SEVERITIES = ("critical", "error", "warning", "info")
+RANK = "array_position(array('critical', 'error', 'warning', 'info'), severity)"
 MOST_INCIDENTS = 30
 MOST_WARNINGS = 5
 
@@ -26,6 +26,8 @@ def main() -> int:
     if store.exists(folder) and store.find(folder):
         return _fail(f"{output}: is not empty; give a new folder")
     spark = SparkSession.builder.appName("ksleuth").getOrCreate()
+    # Spark's own progress takes hundreds of lines, which would bury the answer.
+    spark.sparkContext.setLogLevel(spark.sparkContext.getConf().get("spark.log.level", "WARN"))
     try:
         diagnosis = diagnose(spark, *urls, **options)
         _save(diagnosis, output)
@@ -63,8 +65,7 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def _worst_first(incidents: DataFrame) -> DataFrame:
-    rank = array_position(array(*map(lit, SEVERITIES)), col("severity"))
-    return incidents.orderBy(rank, "number", "cluster")
+    return incidents.orderBy(expr(RANK), "number", "cluster")
 
 
 def _save(diagnosis: Diagnosis, output: str) -> None:
