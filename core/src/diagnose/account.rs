@@ -7,7 +7,6 @@ use super::episode::{EpisodeId, Episodes};
 use super::fact::Fact;
 use super::impact::{self, Impact};
 use super::incident::Incident;
-use super::late_recovery::PROMPT_RECOVERY;
 use super::link::{Links, ancestry};
 use super::recent_changes;
 use super::ruled_out::{self, RuledOut};
@@ -66,11 +65,8 @@ impl<'c> Account<'c> {
         }
     }
 
-    /// A broker's return ends its incident only once its replicas have caught up too.
     pub(crate) fn end(&self, incident: &Incident) -> Millis {
-        let healed = self.impact.iter().filter_map(|fact| fact.claim.healed_at());
-        let soon = healed.filter(|&time| incident.is_over() && time - incident.end <= PROMPT_RECOVERY);
-        soon.fold(incident.end, Millis::max)
+        impact::healed_at(incident, &self.impact)
     }
 
     /// Adds what takes a search of all that happened around the incident.

@@ -55,7 +55,7 @@ pub(crate) fn diagnose<'c>(cluster: &'c Cluster<'c>, options: &Options) -> Diagn
         since: options.since.map(|moment| clock.moment(moment)),
         until: options.until.map(|moment| clock.moment(moment)),
     };
-    incidents.retain(|incident| window.overlaps(incident.start, incident.end));
+    incidents.retain(|incident| impact::reaches_into(window, incident, &episodes, &states));
     incidents.par_iter_mut().for_each(|incident| {
         if incident.is_over() && impact::outlasts_the_logs(incident, &episodes, &states) {
             incident.status = Status::Unresolved;

@@ -118,6 +118,22 @@ fn a_new_groups_first_position_is_not_worth_ruling_out() {
 }
 
 #[test]
+fn an_incident_is_there_since_its_own_end_and_not_a_moment_later() {
+    for sample in ["broker-killed", "disk-full", "gc-pause-kraft", "gc-pause-zookeeper", "unclean-election"] {
+        let (files, whole) = (unpacked(sample), analyze(sample));
+        let incident = &whole.incidents[0];
+        let is_there_since = |millisecond| {
+            let mut options = Options::default();
+            options.since = Some(whole.time_at(millisecond).into());
+            let report = Analyzer::new(crate::compose::rules(), options).analyze(inputs(&files));
+            report.incidents.iter().any(|it| it.key == incident.key)
+        };
+        let end = incident.end.unwrap().as_millisecond();
+        assert_eq!([end, end + 1].map(is_there_since), [true, false], "{sample}");
+    }
+}
+
+#[test]
 fn logs_in_different_zones_come_onto_one_clock() {
     let report = analyze("gc-pause-mixed-zones");
     let times: Vec<_> = report.coverage.iter().map(|node| node.last.as_millisecond()).collect();

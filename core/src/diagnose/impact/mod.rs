@@ -17,9 +17,10 @@ use self::extent::{Extent, LEADERS_RETURN_WITHIN};
 pub(crate) use self::kinds::{Impact, PartitionImpact};
 use super::episode::Episodes;
 use super::fact::Fact;
-use super::incident::Incident;
+use super::incident::{Incident, Window};
+use super::late_recovery::PROMPT_RECOVERY;
 use super::state::States;
-use crate::time::NO_TIME;
+use crate::time::{Millis, NO_TIME};
 use crate::tolerance::CLOCK_SKEW;
 
 /// The gravest comes first.
@@ -42,6 +43,26 @@ pub(super) fn find<'c>(incident: &Incident, episodes: &Episodes<'c>, states: &St
     facts.extend(groups::rebalanced(&extent));
     facts.extend(partitions::truncated(&extent, false));
     facts
+}
+
+/// A broker's return ends its incident only once its replicas have caught up too.
+pub(super) fn healed_at(incident: &Incident, impact: &[Fact<Impact>]) -> Millis {
+    let healed = impact.iter().filter_map(|fact| fact.claim.healed_at());
+    let soon = healed.filter(|&time| incident.is_over() && time - incident.end <= PROMPT_RECOVERY);
+    soon.fold(incident.end, Millis::max)
+}
+
+/// Whether the incident overlaps the window, if only with what it did.
+pub(super) fn reaches_into<'c>(
+    window: Window,
+    incident: &Incident,
+    episodes: &Episodes<'c>,
+    states: &States<'c>,
+) -> bool {
+    let does_until = |end| window.overlaps(incident.start, end);
+    does_until(incident.end)
+        || (does_until(incident.end + PROMPT_RECOVERY)
+            && does_until(healed_at(incident, &find(incident, episodes, states))))
 }
 
 /// Whether something that the incident did is still so when the logs end.
