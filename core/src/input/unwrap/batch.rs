@@ -2,7 +2,7 @@
 
 use super::stream::Streams;
 use super::{Entry, Span, is_same_writer};
-use crate::time::{MINUTE, Millis};
+use crate::time::{MINUTE, Millis, TimeRange};
 
 const SIZE: usize = 4 << 20;
 /// A batch of this size stays in the cache.
@@ -12,10 +12,32 @@ const SIZE_OF_ONE_LOG: usize = 64 << 10;
 pub(super) struct Batch {
     bytes: Vec<u8>,
     entries: Vec<Stored>,
-    /// This is the time of the file's first entry that has one.
-    start: Option<Millis>,
-    /// Some entry so far was older than the one before it, or by another writer.
+}
+
+/// How a file's entries have come so far.
+#[derive(Default)]
+pub(super) struct Course {
+    first_writer: Option<[Vec<u8>; 3]>,
+    times: Option<TimeRange>,
+    /// Some entry was older than the one before it, or by another writer.
     is_mixed: bool,
+}
+
+impl Course {
+    #[inline]
+    pub(super) fn follow(&mut self, entry: &Entry) {
+        let writer = self.first_writer.get_or_insert_with(|| entry.writer().map(<[u8]>::to_vec));
+        self.is_mixed |= !is_same_writer(writer.each_ref().map(Vec::as_slice), entry.writer());
+        if let Some(instant) = entry.time.map(|time| time.instant(0)) {
+            let times = self.times.get_or_insert(TimeRange { first: instant, last: instant });
+            self.is_mixed |= instant < std::mem::replace(&mut times.last, instant);
+        }
+    }
+
+    /// One writer's entries have come oldest first for long enough to set its clock, so there is nothing to wait for.
+    pub(super) fn is_one_log(&self) -> bool {
+        !self.is_mixed && self.times.is_some_and(|times| times.last - times.first >= MINUTE)
+    }
 }
 
 struct Stored {
@@ -34,13 +56,6 @@ impl Batch {
     pub(super) fn push(&mut self, entry: Entry) {
         let Entry { line, time, level, kind, .. } = entry;
         let instant = time.map(|time| time.instant(0)).or(self.entries.last().map(|last| last.instant)).unwrap_or(0);
-        self.start = self.start.or(time.map(|_| instant));
-        if !self.is_mixed
-            && let Some(last) = self.entries.last()
-        {
-            let names = [last.site, last.machine, last.program].map(|name| name.of(&self.bytes));
-            self.is_mixed = instant < last.instant || !is_same_writer(names, entry.writer());
-        }
         let [site, machine, program, original, text] =
             [entry.site, entry.machine, entry.program, entry.original, entry.text]
                 .map(|bytes| Span::push(&mut self.bytes, bytes));
@@ -56,22 +71,20 @@ impl Batch {
         kept == text.len()
     }
 
+    pub(super) fn is_empty(&self) -> bool {
+        self.entries.is_empty()
+    }
+
     pub(super) fn first(&self) -> Option<Entry<'_>> {
         self.iter().next()
     }
 
     /// A full batch still takes the entries of its last moment, which are likely to be one record's lines.
-    pub(super) fn ends_before(&self, next: &Entry) -> bool {
+    pub(super) fn ends_before(&self, next: &Entry, course: &Course) -> bool {
         let size = self.bytes.len() + self.entries.len() * size_of::<Stored>();
         let is_same_moment =
             || next.time.is_some() && self.entries.last().is_some_and(|last| last.entry.time == next.time);
-        size >= 2 * SIZE || (size >= if self.is_one_log() { SIZE_OF_ONE_LOG } else { SIZE } && !is_same_moment())
-    }
-
-    /// One writer's entries have come oldest first for long enough to set its clock, so there is nothing to wait for.
-    fn is_one_log(&self) -> bool {
-        !self.is_mixed
-            && self.start.zip(self.entries.last()).is_some_and(|(start, last)| last.instant - start >= MINUTE)
+        size >= 2 * SIZE || (size >= if course.is_one_log() { SIZE_OF_ONE_LOG } else { SIZE } && !is_same_moment())
     }
 
     pub(super) fn drain(&mut self, streams: &mut Streams) {

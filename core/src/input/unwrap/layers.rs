@@ -2,7 +2,7 @@
 
 use std::io;
 
-use super::batch::Batch;
+use super::batch::{Batch, Course};
 use super::fields::Fields;
 use super::json::{self, Parser};
 use super::prefix::{self, Dialect, Piece, WriterForm};
@@ -19,6 +19,7 @@ const MOST_UNFINISHED: usize = 64;
 pub(super) struct Layers<'a> {
     streams: Streams<'a>,
     batch: Batch,
+    course: Course,
     /// Split lines that wait for their last piece, each by whether it is on standard error.
     unfinished: Vec<(bool, Batch)>,
     /// A runtime ends each whole line, while a store that keeps the same keys has trimmed them all.
@@ -31,8 +32,8 @@ pub(super) struct Layers<'a> {
 
 impl<'a> Layers<'a> {
     pub(super) fn new(streams: Streams<'a>, longest: usize) -> Self {
-        let (batch, unfinished, spare) = Default::default();
-        Self { streams, batch, unfinished, has_line_ends: false, spare, depth: 0, longest, has_cut: false }
+        let (batch, course, unfinished, spare) = Default::default();
+        Self { streams, batch, course, unfinished, has_line_ends: false, spare, depth: 0, longest, has_cut: false }
     }
 
     pub(super) fn read_lines(&mut self, lines: &mut Lines, dialect: Dialect) -> io::Result<()> {
@@ -89,6 +90,7 @@ impl<'a> Layers<'a> {
         self.with_spare(|layers, _, scratch| {
             let text = colour::strip(outer.text, scratch);
             match prefix::peel(Entry { text, ..outer }, dialect) {
+                (entry, Some(piece)) if piece.is_last && layers.unfinished.is_empty() => layers.open(entry),
                 (entry, Some(piece)) => layers.add_piece(entry, piece),
                 (entry, None) if is_files_line => layers.open(entry),
                 (entry, None) if entry.kind == Kind::Bare => layers.open(Entry { kind: outer.kind, ..entry }),
@@ -159,7 +161,7 @@ impl<'a> Layers<'a> {
             let mut is_read = false;
             self.depth += 1;
             self.with_spare(|layers, parser, _| {
-                parser.read_text(entry.text, entry.line, &[], &mut |fields, from| {
+                parser.read_text(entry.text, entry.line, &mut |fields, from| {
                     if fields.message(from).is_some() || (fields.time(from).is_some() && is_read) {
                         let written = (!fields.is_nested && !is_read).then_some(entry.text);
                         layers.add_inner_fields(entry, fields, from, written);
@@ -181,10 +183,15 @@ impl<'a> Layers<'a> {
     }
 
     pub(super) fn add(&mut self, entry: Entry) {
-        if self.batch.ends_before(&entry) {
+        if self.batch.ends_before(&entry, &self.course) {
             self.batch.drain(&mut self.streams);
         }
-        self.batch.push(entry);
+        self.course.follow(&entry);
+        if self.batch.is_empty() && self.course.is_one_log() && self.streams.has_clock_for(&entry) {
+            self.streams.add_entry(&entry);
+        } else {
+            self.batch.push(entry);
+        }
     }
 }
 

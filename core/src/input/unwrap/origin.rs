@@ -25,7 +25,7 @@ pub(crate) fn logged_part(quote: &str) -> String {
     let text = prefix::peel(Entry::of_line(0, quote.as_bytes()), dialect).0.text;
     let mut logged = text.to_vec();
     if json::opens_object(text) {
-        Parser::new(QUOTED).read_text(text, 0, &[], &mut |fields, from| {
+        Parser::new(QUOTED).read_text(text, 0, &mut |fields, from| {
             if let Some(message) = fields.message(from) {
                 logged = message.value.of(&fields.bytes).to_vec();
             }

@@ -1,5 +1,6 @@
 //! Separates the writers that share a file, and joins each one's lines into records.
 
+use std::cell::OnceCell;
 use std::sync::Arc;
 
 use foldhash::HashMap;
@@ -10,7 +11,7 @@ use super::clock::{Clock, Preview};
 use super::{Entry, Kind, Origins, is_same_writer};
 use crate::Options;
 use crate::input::{Buffer, Chunk, Sink};
-use crate::record::{Head, Level, Shape, lines};
+use crate::record::{Head, Level, Shape, first_line, lines};
 use crate::time::{Millis, SECOND};
 
 /// Further writers share the stream that has no name.
@@ -66,7 +67,8 @@ struct Stream {
 /// The record that further lines may continue.
 struct Open {
     start: usize,
-    shape: Shape,
+    /// This is the shape of its first line, which few records with a head need.
+    shape: OnceCell<Shape>,
     has_head: bool,
     has_own_stamp: bool,
     /// The wrapper's time of its last line.
@@ -96,6 +98,11 @@ impl<'a> Streams<'a> {
         }
         self.current = current;
         entries.for_each(|entry| self.add_entry(&entry));
+    }
+
+    /// Whether an entry by the writer of the one before can be added alone, as later ones cannot change its time.
+    pub(super) fn has_clock_for(&self, entry: &Entry) -> bool {
+        entry.kind == Kind::Record || self.current.is_some_and(|stream| self.streams[stream].clock.is_set())
     }
 
     /// Adds a record of one line that stands for the entry's line in the file. Nothing continues it.
@@ -192,7 +199,7 @@ impl<'a> Streams<'a> {
         self.by_name.get(&key([entry.site, first_word, &[]])).copied()
     }
 
-    fn add_entry(&mut self, entry: &Entry) {
+    pub(super) fn add_entry(&mut self, entry: &Entry) {
         // A blank line above all the writers must not become one of them.
         if self.current.is_none() && entry.kind == Kind::Bare && entry.text.is_empty() {
             return;
@@ -215,8 +222,8 @@ impl<'a> Streams<'a> {
                 }
                 let own = head.as_ref().and_then(|head| head.stamp);
                 let (start, has_head) = (stream.text.len(), head.is_some());
-                stream.open =
-                    Some(Open { start, shape: Shape::of(line), has_head, has_own_stamp: own.is_some(), instant: None });
+                let shape = if has_head { OnceCell::new() } else { Shape::of(line).into() };
+                stream.open = Some(Open { start, shape, has_head, has_own_stamp: own.is_some(), instant: None });
                 if let Some(tagged) =
                     Some(origin.1).filter(|tagged| entry.kind == Kind::Tagged && !has_head && tagged.ends_with(line))
                 {
@@ -256,7 +263,8 @@ impl Stream {
             return Some(Some(Head { level: head.level.or(entry.level.filter(|_| head.stamp.is_none())), ..head }));
         }
         let open = self.open.as_ref();
-        if open.is_some_and(|open| open.shape.is_continued_by(entry.text)) {
+        let shape = |open: &Open| *open.shape.get_or_init(|| Shape::of(first_line(&self.text[open.start..])));
+        if open.is_some_and(|open| shape(open).is_continued_by(entry.text)) {
             return None;
         }
         // A process that leaves the time to its wrapper can put the level anywhere, or leave that to it as well.

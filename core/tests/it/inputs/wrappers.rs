@@ -206,3 +206,17 @@ fn a_record_is_kept_beside_the_records_inside_it() {
     let record = json!({"time": utc("06:00:00.000"), "message": HEAP_FULL, "tries": [{"time": utc("05:00:00.000"), "message": "a"}]});
     assert_eq!(diagnosis(&analyze_one(record.to_string())), ["jvm-heap-oom - x1 2024-03-05T06:00:00.000"]);
 }
+
+#[test]
+fn a_log_that_has_run_for_long_is_read_like_a_short_one() {
+    let mut start = String::new();
+    for second in 0..1800 {
+        let time = format!("05:{:02}:{:02}", second / 60, second % 60);
+        start +=
+            &format!("{} stdout F [2024-03-05 {time},000] INFO Rolled new log segment\n", utc(&format!("{time}.000")));
+    }
+    let rest = each_line(|time, line| format!("{} stdout F {line}", utc(time)));
+    check("in order", &format!("{start}{rest}"));
+    check("with split lines", &format!("{start}{}", each_line(cri)));
+    check("with a step back", &format!("{start}{}\n{rest}", start.lines().next().unwrap()));
+}

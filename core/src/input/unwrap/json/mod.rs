@@ -4,6 +4,7 @@
 //! allows none of that, so this works on tokens and never fails.
 
 pub(super) mod connector_status;
+mod flat;
 mod token;
 
 use std::io::{self, BufRead};
@@ -38,7 +39,7 @@ pub(super) fn opens_document(text: &[u8]) -> bool {
 /// Whether some entry has a message, and a time or a level. Other JSON is best searched as it is.
 pub(super) fn holds_logs(text: &[u8]) -> bool {
     let mut holds_logs = false;
-    Parser::new(text.len()).read_text(text, 0, &[], &mut |fields, from| {
+    Parser::new(text.len()).read_text(text, 0, &mut |fields, from| {
         holds_logs |= fields.message(from).is_some()
             && fields.entry(from, None).is_some_and(|entry| entry.time.is_some() || entry.level.is_some());
     });
@@ -117,9 +118,15 @@ impl Parser {
     }
 
     /// JSON that is all there, and counts as one line of the file.
-    pub(super) fn read_text(&mut self, mut text: &[u8], line: u64, original: &[u8], found: &mut Found) {
+    pub(super) fn read_text(&mut self, mut text: &[u8], line: u64, found: &mut Found) {
+        if text.len() <= self.longest && flat::read(text, line, &mut self.keys, &mut self.fields).is_some() {
+            self.fields.is_nested = false;
+            found(&mut self.fields, 0);
+            return self.fields.clear();
+        }
+        self.fields.clear();
         while !text.is_empty() {
-            self.read_line(&mut text, line, original, found);
+            self.read_line(&mut text, line, &[], found);
         }
         self.close_all(found);
     }

@@ -124,6 +124,14 @@ fn next(line: &[u8], dialect: Dialect, known: Known) -> Option<(&[u8], Prefix<'_
     if text.starts_with(b"{\"") {
         return None;
     }
+    // Nor does any have Kafka's own stamp, unless the file is known to have doubtful ones.
+    if let [b'[', b'1' | b'2', ..] = text
+        && matches!(text.get(20..25), Some([b',', _, _, _, b']']))
+        && dialect.time.is_none()
+        && dialect.writer.is_none()
+    {
+        return None;
+    }
     let runtime = time::runtime(text).ok();
     if runtime.is_some_and(|(_, prefix)| prefix.piece.is_some()) {
         return runtime;
