@@ -336,3 +336,14 @@ fn a_fenced_producer_that_starts_anew_has_recovered() {
     let report = Bundle::default().line("shop.log", 0, fenced).line("shop.log", 5, anew).report();
     assert_eq!(report.incidents[0].status, Status::Recovered);
 }
+
+#[test]
+fn a_jvm_that_collects_often_is_not_said_to_have_stood_still_all_that_time() {
+    let mut files = Bundle::default().broker(1, 0, STARTED).broker(9, 22, FENCED).into_files();
+    let collections = (10..20).map(|second| {
+        format!("[2024-03-05T12:00:{second}.700+0000][gc] GC({second}) Pause Full (G1 Compaction Pause) 1020M->1010M(1024M) 700.000ms\n")
+    });
+    files.push(("b1/kafkaServer-gc.log".to_owned(), collections.collect::<String>().into()));
+    let report = Analyzer::new(rules(), Options::default()).analyze(crate::samples::inputs(&files));
+    assert!(screen(&report).contains("broker-1 stood still for 72% of 9.7 s"), "{}", screen(&report));
+}
