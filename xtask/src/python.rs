@@ -10,7 +10,7 @@ use crate::check::{build_for_tests, install_component, output_of};
 use crate::{debug_program, finish, target_folder};
 
 const PYTHON: &str = if cfg!(windows) { "python" } else { "python3" };
-const SOURCES: &str = "python/ksleuth python/build_backend.py python/benchmark.py";
+const SOURCES: &str = "python/ksleuth python/build_backend.py python/benchmarks";
 
 pub(crate) fn check() -> anyhow::Result<()> {
     ensure!(output_of("java", &["-version"]).is_some(), "the Spark tests need Java 17 or later");

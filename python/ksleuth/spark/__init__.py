@@ -76,7 +76,8 @@ def diagnose(
                 tasks.finish(group[1], shared.value[0][group[0]], options)
             )
         )
-        table = spark.createDataFrame(results, rows.SCHEMA).persist()
+        # A busy cluster's report has many megabytes, and some dozens of them would fill the heap.
+        table = spark.createDataFrame(results, rows.SCHEMA).persist(StorageLevel.DISK_ONLY)
         table.count()
     finally:
         scanned.unpersist()

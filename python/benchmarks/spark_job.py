@@ -1,4 +1,4 @@
-"""Times the Spark job beside the program on the same cores: benchmark.py FOLDER [RUNS].
+"""Times the Spark job beside the program on the same cores: spark_job.py FOLDER [RUNS].
 
 It needs an installed wheel with the `spark` extra, and that environment's programs on the PATH.
 """
