@@ -12,7 +12,10 @@ from faultlab.process import Process
 from faultlab.run import Run
 from faultlab.scenario import Scenario
 
-FENCED = r"Could not commit a transaction.*\n(?:.*\n)*?.*(?:ProducerFenced|InvalidProducerEpoch|InvalidTxnState)"
+FENCED = (
+    r"Could not commit a transaction.*\n(?:.*\n)*?"
+    r".*(?:ProducerFenced|InvalidProducerEpoch|InvalidTxnState)"
+)
 TURNS = 3
 
 
