@@ -39,6 +39,7 @@ mod name;
 mod narrate;
 mod options;
 mod own_output;
+mod prefilter;
 pub mod raw;
 mod record;
 pub mod report;

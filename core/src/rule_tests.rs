@@ -57,7 +57,7 @@ impl Tester<'_> {
     fn matches(&self, kind: Kind, text: &str) -> Vec<(usize, Box<str>)> {
         let digest = self.analyzer.scan(vec![Input::from_bytes("example.log", text.as_bytes())]);
         let messages = digest.messages().filter(|message| message.kind == kind);
-        messages.map(|message| (message.wording.into(), message.captures.clone())).collect()
+        messages.map(|message| (message.wording.into(), message.captures.0.into())).collect()
     }
 
     fn wordings(&mut self, path: &str, kind: Kind, wordings: &[Wording], counter_examples: &[String]) {

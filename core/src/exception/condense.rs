@@ -75,7 +75,10 @@ fn is_jvm_frame(line: &[u8]) -> bool {
 /// Gives each frame and each cause a line of its own.
 fn unfold(text: &str) -> Cow<'_, str> {
     let mut text = Cow::Borrowed(text);
-    if (text.contains("\\n") || text.contains("#012")) && ESCAPED.is_match(&text) {
+    if memchr::memchr2(b'\\', b'#', text.as_bytes()).is_some()
+        && (text.contains("\\n") || text.contains("#012"))
+        && ESCAPED.is_match(&text)
+    {
         for (escape, character) in
             [("\\r", ""), ("\\n", "\n"), ("\\t", "\t"), ("\\\"", "\""), ("#012", "\n"), ("#011", "\t")]
         {

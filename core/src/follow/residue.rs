@@ -29,7 +29,7 @@ impl Residues {
     /// A line takes the place of an earlier one that tells the same things.
     pub(super) fn add(&mut self, log: LogId, first_path: &Arc<str>, digest: &Digest, rules: &RuleSet) {
         // The files of an archive all have the empty first path.
-        let topic = |chunk: &ChunkSummary, message: &Message<Box<str>>| {
+        let topic = |chunk: &ChunkSummary, message: Message<Captures>| {
             let file = if first_path.is_empty() { &chunk.path } else { first_path };
             topic(message, rules).map(|topic| (file.clone(), chunk.stream.clone(), topic))
         };
@@ -38,7 +38,7 @@ impl Residues {
             let signals = digest.lists.signals[ranges.signals].iter();
             let last_lines: HashMap<_, u32> = signals.map(|signal| (signal.content, signal.line)).collect();
             for (message, line) in last_lines {
-                if let Some(topic) = topic(chunk, &digest.tables[chunk.tables].messages[message]) {
+                if let Some(topic) = topic(chunk, digest.tables[chunk.tables].messages.get(message)) {
                     latest.entry(topic).and_modify(|latest: &mut u32| *latest = line.max(*latest)).or_insert(line);
                 }
             }
@@ -53,17 +53,15 @@ impl Residues {
             lines.contains(&line) && topic(chunk, message).is_some_and(|topic| latest.get(&topic) == Some(&line))
         });
         // An event without those around it, such as a start without its stop, would tell a false story.
-        for message in own.tables.iter_mut().flat_map(|tables| &mut tables.messages) {
-            if !is_lasting(message.kind, rules) {
-                (message.kind, message.wording, message.is_alarming) = (Kind::HINT, 0, false);
-            }
+        for tables in &mut own.tables {
+            tables.messages.reduce_to_hints(|kind| !is_lasting(kind, rules));
         }
         residues.push((log, own));
         residues.retain(|(_, digest)| !digest.chunks.is_empty());
     }
 }
 
-fn select(digest: &Digest, is_wanted: impl Fn(&ChunkSummary, u32, &Message<Box<str>>) -> bool) -> Digest {
+fn select(digest: &Digest, is_wanted: impl Fn(&ChunkSummary, u32, Message<Captures>) -> bool) -> Digest {
     let mut selection = Selection::new(digest);
     for (chunk, ranges) in digest.chunks.iter().zip(digest.ranges()) {
         selection.add_only_signals((chunk, digest.lists.of(&ranges)), |signal, message| {
@@ -80,8 +78,8 @@ fn is_lasting(kind: Kind, rules: &RuleSet) -> bool {
 }
 
 /// A hash of which things a message tells of its writer, if it tells any. Each cluster id is a thing of its own.
-fn topic(message: &Message<Box<str>>, rules: &RuleSet) -> Option<u64> {
-    let told = Captures(&message.captures).iter().filter_map(|(capture, value)| match capture {
+fn topic(message: Message<Captures>, rules: &RuleSet) -> Option<u64> {
+    let told = message.captures.iter().filter_map(|(capture, value)| match capture {
         name::CLUSTER_ID if is_lasting(message.kind, rules) => Some(value),
         _ if IDENTITY.contains(&capture) || rules.settings.contains_key(capture) => Some(capture),
         _ => None,

@@ -110,7 +110,7 @@ impl Head {
         Some(Self { level: Some(level), message_start, ..Self::default() })
     }
 
-    #[inline]
+    #[inline(always)]
     fn around(line: &[u8], stamp: Stamp, stamp_span: Range<usize>) -> Self {
         let end = stamp_span.end;
         let usual = end + line[end..].iter().take_while(|byte| b"] ".contains(byte)).count();

@@ -24,7 +24,15 @@ impl Level {
     }
 
     /// The level that `text` starts with, as a whole word in capitals, and the word's length.
+    #[inline(always)]
     pub(super) fn at_start(text: &[u8]) -> Option<(Self, usize)> {
+        match text.first_chunk() {
+            Some(b"INFO ") => Some((Self::Info, "INFO".len())),
+            _ => Self::any_at_start(text),
+        }
+    }
+
+    fn any_at_start(text: &[u8]) -> Option<(Self, usize)> {
         let length = text.iter().take_while(|byte| byte.is_ascii_uppercase()).count();
         if text.get(length).is_some_and(|&next| is_word_byte(next)) {
             return None;

@@ -258,7 +258,8 @@ fn defined_twice(file: &RuleFile, find_id: impl FnOnce(Place) -> Place) -> Resul
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::rule::{Prefilter, shape};
+    use crate::prefilter::Prefilter;
+    use crate::rule::shape;
 
     #[test]
     fn the_built_in_files_are_valid() {

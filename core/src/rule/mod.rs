@@ -6,7 +6,6 @@ mod load;
 mod pattern;
 mod place;
 mod platform;
-mod prefilter;
 mod schema;
 mod settings;
 pub(crate) mod shape;
@@ -21,7 +20,6 @@ use foldhash::{HashMap, HashSet};
 pub(crate) use self::amount::Amount;
 pub use self::load::{RuleError, RuleFile};
 pub(crate) use self::platform::{Adaptation, Omission, Platform, Target, Way};
-pub(crate) use self::prefilter::{Hit, Prefilter};
 pub(crate) use self::schema::{
     About, Advice, Cause, Condition, Event, Example, Log, LogTest, Relation, Rule, When, Wording,
 };

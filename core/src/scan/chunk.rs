@@ -6,17 +6,18 @@ use foldhash::HashMap;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::activity::Activity;
+use super::draft::Draft;
 use super::fallback::{self, Fallback};
 use super::lists::{ListLengths, Lists, RawSignal, SampleLine};
 use super::matcher::Matcher;
 use super::memo::Memo;
-use super::message::Draft;
 use super::quote::{KeyedQuote, Quote, QuoteId, QuoteTexts, SettingLine};
 use super::summary::{ChunkSummary, FileId, StampBounds, Tables, TablesId};
 use crate::exception;
 use crate::input::{Chunk, QUOTED};
+use crate::prefilter::Hit;
 use crate::record::{Level, Record};
-use crate::rule::{Hit, Kind};
+use crate::rule::Kind;
 use crate::sample;
 use crate::time::Stamp;
 use crate::words::text_of;
@@ -40,6 +41,7 @@ impl<'r> Scanner<'r> {
 
     pub(super) fn into_tables(mut self) -> Tables {
         self.quote_texts.settle();
+        self.memo.table.messages.shrink_to_fit();
         Tables { messages: self.memo.table.messages, quote_texts: self.quote_texts }
     }
 

@@ -13,6 +13,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use super::lists::{ListRanges, Lists};
 use super::message::Message;
 use super::summary::{ChunkSummary, FileId, Tables, TablesId};
+use crate::captures::Captures;
 use crate::input::Problem;
 
 /// What a scan kept of its inputs. It can be serialized to pass between workers of the same build, and merged in
@@ -118,12 +119,10 @@ impl Digest {
 
     /// About how many bytes of memory it takes.
     pub(crate) fn size(&self) -> usize {
-        let messages = self.tables.iter().flat_map(|tables| &tables.messages);
         let chunks = self.chunks.iter().map(|chunk| size_of_val(chunk) + size_of_val(&chunk.file_lines[..]));
         self.lists.size()
             + chunks.sum::<usize>()
-            + messages.map(|message| size_of_val(message) + message.captures.len()).sum::<usize>()
-            + self.tables.iter().map(|tables| tables.quote_texts.size()).sum::<usize>()
+            + self.tables.iter().map(|tables| tables.messages.size() + tables.quote_texts.size()).sum::<usize>()
     }
 
     pub(super) fn take_chunks(&mut self, other: &mut Self) {
@@ -143,9 +142,11 @@ impl Digest {
     }
 
     /// The message of each signal, chunk by chunk.
-    pub(crate) fn messages(&self) -> impl Iterator<Item = &Message<Box<str>>> {
+    pub(crate) fn messages(&self) -> impl Iterator<Item = Message<Captures<'_>>> {
         self.chunks.iter().zip(self.ranges()).flat_map(|(chunk, ranges)| {
-            self.lists.signals[ranges.signals].iter().map(|signal| &self.tables[chunk.tables].messages[signal.content])
+            self.lists.signals[ranges.signals]
+                .iter()
+                .map(|signal| self.tables[chunk.tables].messages.get(signal.content))
         })
     }
 

@@ -26,10 +26,14 @@ pub(super) fn without_secrets(mut digest: Digest) -> Digest {
         }
     }
     for (id, tables) in digest.tables.iter_mut_enumerated() {
-        tables.messages.raw.par_iter_mut().enumerate().for_each(|(position, message)| {
+        let unmasked = std::mem::take(&mut tables.messages);
+        let masked = Vec::from_par_iter((0..unmasked.len()).into_par_iter().map(|position| {
             let line = lines_with_secrets.get(&(id, position.into()));
-            message.captures = masked_captures(Captures(&message.captures), line.map(String::as_str));
-        });
+            masked_captures(unmasked.get(position.into()).captures, line.map(String::as_str))
+        }));
+        for (message, masked) in unmasked.iter().zip(masked) {
+            tables.messages.push(message.with(masked.captures()));
+        }
     }
     for text in digest.lists.samples.iter_mut().filter_map(|line| line.text.as_mut()) {
         *text = mask_secrets(text.to_string()).into();
@@ -45,7 +49,7 @@ fn holds_a_secret(text: &str) -> bool {
     mask_secrets(text.to_owned()) != text
 }
 
-fn masked_captures(captures: Captures, line: Option<&str>) -> Box<str> {
+fn masked_captures(captures: Captures, line: Option<&str>) -> CapturesBuilder {
     let line = line.map(|line| (line, mask_secrets(line.to_owned())));
     let mut masked = CapturesBuilder::default();
     for (capture, value) in captures.iter() {
@@ -56,5 +60,5 @@ fn masked_captures(captures: Captures, line: Option<&str>) -> Box<str> {
                 || setting.is_some_and(|setting| holds_a_secret(&format!("{setting}={value}")));
         masked.offer(capture, if alone == value && is_secret_in_its_line { MASK } else { &alone });
     }
-    masked.captures().0.into()
+    masked
 }

@@ -10,8 +10,9 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 use super::capture_spans::CaptureSpans;
 use crate::captures::{Captures, CapturesBuilder};
 use crate::name;
+use crate::prefilter::{Hit, Prefilter};
 use crate::record::Record;
-use crate::rule::{Check, Hit, Kind, Prefilter, RuleSet, Wording, shape};
+use crate::rule::{Check, Kind, RuleSet, Wording, shape};
 use crate::time::{Millis, SECOND};
 
 /// Prefixes and logger names are at the two ends of a line, so the middle of a huge one is not searched.
@@ -237,10 +238,10 @@ impl ContextFinder {
     /// Returns their positions, in order.
     fn find(&self, line: &[u8]) -> SmallVec<[usize; 8]> {
         let is_huge = line.len() > 2 * CONTEXT_REACH;
-        let ends = if is_huge { [&line[..CONTEXT_REACH], &line[line.len() - CONTEXT_REACH..]] } else { [line, &[]] };
+        let ends = if is_huge { &[&line[..CONTEXT_REACH], &line[line.len() - CONTEXT_REACH..]][..] } else { &[line] };
         let mut contexts = SmallVec::new();
         for end in ends {
-            contexts.extend(self.strings.find(end).into_iter().map(|hit| self.owners[hit.literal]));
+            self.strings.search(end, |hit| contexts.push(self.owners[hit.literal]));
         }
         contexts.sort_unstable();
         contexts.dedup();

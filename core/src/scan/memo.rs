@@ -9,12 +9,13 @@ use std::ops::Range;
 use foldhash::HashMap;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
+use super::draft::{Draft, MessageTable};
 use super::fallback::Fallback;
 use super::matcher::{Matcher, Matches};
-use super::message::{Draft, MessageTable};
 use super::stable_hash;
+use crate::prefilter::Hit;
 use crate::record::Record;
-use crate::rule::{Hit, shape};
+use crate::rule::shape;
 
 /// Each cache starts afresh at its limit, which keeps it small and quick however varied the logs are.
 const MOST_TEXTS: usize = 1 << 16;
@@ -27,8 +28,9 @@ pub(super) struct Memo<'r> {
     /// Each entry is a range of `drafts`.
     by_text: HashMap<u64, Range<usize>>,
     drafts: Vec<Draft>,
-    by_shape: HashMap<u64, Matches<'r>>,
-    /// Each has some bits of the key of a recent shape. Most shapes with an id in them never come again, so one is kept
+    /// A shape has none if its digits can make a difference.
+    by_shape: HashMap<u64, Option<Matches<'r>>>,
+    /// Each has some bits of the key of a recent shape or text. Most with an id in them never come again, so one is kept
     /// only when it does.
     sightings: Vec<u16>,
     /// This buffer saves an allocation for each record.
@@ -60,7 +62,7 @@ impl<'r> Memo<'r> {
             self.drafts.clear();
         }
         let first = self.drafts.len();
-        let holds_for_any_stamp = self.draft_by_shape(record, hits, fallback, hits_hash);
+        let holds_for_any_stamp = self.draft_by_shape(record, hits, fallback, hits_hash, key);
         if holds_for_any_stamp {
             self.by_text.insert(key, first..self.drafts.len());
         }
@@ -84,26 +86,42 @@ impl<'r> Memo<'r> {
     }
 
     /// Adds the record's drafts, and returns whether they would be the same with other digits in its stamp.
-    fn draft_by_shape(&mut self, record: &Record, hits: &[Hit], fallback: Fallback, hits_hash: u64) -> bool {
+    fn draft_by_shape(
+        &mut self,
+        record: &Record,
+        hits: &[Hit],
+        fallback: Fallback,
+        hits_hash: u64,
+        text_key: u64,
+    ) -> bool {
         let stamp = stamp_span(record);
         shape::write(record.text, &mut self.shape);
         let key = xxh3_64_with_seed(&self.shape, hits_hash);
-        if let Some(matches) = self.by_shape.get(&key) {
-            self.table.draft(record, matches, fallback, &mut self.drafts);
-            return !matches.depend_on_digits_in(&stamp);
-        }
-        let mark = (key >> 48) as u16;
-        let has_come_again = std::mem::replace(&mut self.sightings[key as usize % SIGHTINGS], mark) == mark;
+        let has_come_again = match self.by_shape.get(&key) {
+            Some(Some(matches)) => {
+                self.table.draft(record, matches, fallback, &mut self.drafts);
+                return !matches.depend_on_digits_in(&stamp);
+            }
+            Some(None) => self.note_sighting(text_key),
+            None => self.note_sighting(key),
+        };
         let matches = self.matcher.apply(record, hits, fallback != Fallback::Nothing, has_come_again);
         self.table.draft(record, &matches, fallback, &mut self.drafts);
-        let holds_for_any_stamp = has_come_again && !matches.depend_on_digits_in(&stamp);
-        if matches.first_telling_byte.is_none() {
-            if self.by_shape.len() >= MOST_SHAPES {
-                self.by_shape.clear();
-            }
-            self.by_shape.insert(key, matches);
+        if !has_come_again {
+            return false;
         }
+        let holds_for_any_stamp = !matches.depend_on_digits_in(&stamp);
+        if self.by_shape.len() >= MOST_SHAPES {
+            self.by_shape.clear();
+        }
+        self.by_shape.insert(key, Some(matches).filter(|matches| matches.first_telling_byte.is_none()));
         holds_for_any_stamp
+    }
+
+    /// Returns whether the key has been seen lately.
+    fn note_sighting(&mut self, key: u64) -> bool {
+        let mark = (key >> 48) as u16;
+        std::mem::replace(&mut self.sightings[key as usize % SIGHTINGS], mark) == mark
     }
 }
 
@@ -150,7 +168,10 @@ mod tests {
         let hits = memo.matcher.prefilter.find(record.text);
         let drafts = memo.drafts(&record, &hits, Fallback::Unexplained).to_vec();
         let describe = |Draft { kind, message, offset, subject_hash, text_hash, quote_slot }| {
-            format!("{kind:?} {offset} {subject_hash} {text_hash} {quote_slot:?} {:?}", memo.table.messages[message])
+            format!(
+                "{kind:?} {offset} {subject_hash} {text_hash} {quote_slot:?} {:?}",
+                memo.table.messages.get(message)
+            )
         };
         drafts.into_iter().map(describe).collect()
     }

@@ -8,6 +8,7 @@ use super::lists::{ChunkItems, Lists, RawSignal};
 use super::message::{Message, MessageId};
 use super::quote::{KeyedQuote, QuoteId};
 use super::summary::{ChunkSummary, StampBounds, Tables, TablesId};
+use crate::captures::Captures;
 use crate::time::PackedStamp;
 
 pub(crate) type ScannedSignal = RawSignal<PackedStamp, MessageId>;
@@ -35,7 +36,7 @@ impl<'a> Selection<'a> {
     pub(crate) fn add(
         &mut self,
         (chunk, items): (&ChunkSummary, ChunkItems),
-        is_wanted: impl FnMut(&ScannedSignal, &Message<Box<str>>) -> bool,
+        is_wanted: impl FnMut(&ScannedSignal, Message<Captures>) -> bool,
     ) {
         let mut own = self.signals((chunk, items), is_wanted);
         own.runs.extend_from_slice(items.runs);
@@ -47,7 +48,7 @@ impl<'a> Selection<'a> {
     pub(crate) fn add_only_signals(
         &mut self,
         (chunk, items): (&ChunkSummary, ChunkItems),
-        is_wanted: impl FnMut(&ScannedSignal, &Message<Box<str>>) -> bool,
+        is_wanted: impl FnMut(&ScannedSignal, Message<Captures>) -> bool,
     ) {
         let own = self.signals((chunk, items), is_wanted);
         if own.signals.is_empty() {
@@ -64,6 +65,7 @@ impl<'a> Selection<'a> {
     pub(crate) fn finish(self) -> Digest {
         let Self { from, chunks, lists, mut tables, .. } = self;
         tables.quote_texts.settle();
+        tables.messages.shrink_to_fit();
         Digest { chunks, lists, tables: index_vec::index_vec![tables], files: from.files, ..Digest::default() }
     }
 
@@ -75,18 +77,18 @@ impl<'a> Selection<'a> {
     fn signals(
         &mut self,
         (chunk, items): (&ChunkSummary, ChunkItems),
-        mut is_wanted: impl FnMut(&ScannedSignal, &Message<Box<str>>) -> bool,
+        mut is_wanted: impl FnMut(&ScannedSignal, Message<Captures>) -> bool,
     ) -> Lists {
         let (old, old_quotes) = (&self.from.tables[chunk.tables], items.quotes);
         let mut new_quotes: IndexVec<QuoteId, Option<QuoteId>> = index_vec::index_vec![None; old_quotes.len()];
         let mut own = Lists::default();
         for signal in items.signals {
-            let message = &old.messages[signal.content];
+            let message = old.messages.get(signal.content);
             if !is_wanted(signal, message) {
                 continue;
             }
             let content = *(self.new_ids.entry((chunk.tables, signal.content)))
-                .or_insert_with(|| self.tables.messages.push(message.clone()));
+                .or_insert_with(|| self.tables.messages.push(message));
             let quote = *new_quotes[signal.quote].get_or_insert_with(|| {
                 let KeyedQuote { key, quote } = old_quotes[signal.quote.index()];
                 own.quotes.push(KeyedQuote { key, quote: self.tables.quote_texts.copy(&old.quote_texts, quote) });

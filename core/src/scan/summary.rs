@@ -2,11 +2,10 @@
 
 use std::sync::Arc;
 
-use index_vec::IndexVec;
 use serde::{Deserialize, Serialize};
 
 use super::lists::ListLengths;
-use super::message::{Message, MessageId};
+use super::message::MessageList;
 use super::quote::QuoteTexts;
 use crate::input::{Bookmark, StreamName};
 use crate::record::Level;
@@ -45,7 +44,7 @@ pub(crate) struct ChunkSummary {
 /// What the records that one thread scanned have in common.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Tables {
-    pub messages: IndexVec<MessageId, Message<Box<str>>>,
+    pub messages: MessageList,
     pub quote_texts: QuoteTexts,
 }
 

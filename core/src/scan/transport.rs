@@ -16,7 +16,7 @@ use crate::own_output::DIGEST_OPENING;
 use crate::rule::{Kind, RuleSet};
 
 /// This has to go up with every change to what a digest holds or means.
-const FORMAT: u32 = 2;
+const FORMAT: u32 = 3;
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 const LONGEST_HEADER: u64 = 4 << 10;
 
@@ -109,7 +109,7 @@ fn unpack(header: &str, packed: &[u8], rules: &RuleSet) -> Result<Digest, Refusa
 }
 
 fn has_known_kinds(digest: &Digest, rules: &RuleSet) -> bool {
-    digest.tables.iter().flat_map(|tables| &tables.messages).all(|message| {
+    digest.tables.iter().flat_map(|tables| tables.messages.iter()).all(|message| {
         matches!(message.kind, Kind::HINT | Kind::UNEXPLAINED | Kind::PROPERTIES)
             || usize::from(message.wording) < rules.wordings(message.kind).len()
     })

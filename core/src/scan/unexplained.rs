@@ -95,7 +95,7 @@ impl Signed {
         {
             budget.add(&signature);
             if let Some(merged) = budget.merged(&signature) {
-                self.signature = merged.to_string();
+                self.signature = merged.text();
             }
         }
         &self.signature

@@ -1,4 +1,4 @@
-//! Masks secrets in text from logs. Knows nothing of the rest of the crate.
+//! Masks secrets in text from logs. Knows nothing of records, rules or reports.
 //!
 //! A secret is found in one of three ways. `names` finds words such as `ssl.key.password`, and `patterns` knows where
 //! the value of such a name can stand. Other patterns need no name, as for the password in a URL. `private_keys` finds

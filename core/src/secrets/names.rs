@@ -3,6 +3,8 @@
 use std::ops::Range;
 use std::sync::LazyLock;
 
+use smallvec::SmallVec;
+
 use super::{trim_end, trim_start};
 
 type Words = LazyLock<Vec<&'static str>>;
@@ -107,7 +109,8 @@ fn sort_of(name: &str) -> Option<Sort> {
     if is_partition {
         return None;
     }
-    let mut words = words(name);
+    let small_letters = name.to_ascii_lowercase();
+    let mut words: SmallVec<[&str; 8]> = word_spans(name).map(|span| &small_letters[span]).collect();
     while words.last().is_some_and(|word| is_listed(&FORMS, word)) {
         words.pop();
     }
@@ -129,26 +132,22 @@ fn sort_of(name: &str) -> Option<Sort> {
 }
 
 /// Whether a setting or a variable has `password` in its middle and still holds one. A class's name has mixed case.
-fn is_someones_password(name: &str, words: &[String]) -> bool {
+fn is_someones_password(name: &str, words: &[&str]) -> bool {
     let has_mixed_case = name.contains(char::is_lowercase) && name.contains(char::is_uppercase);
-    let Some(position) = words.iter().position(|word| word == "password") else { return false };
+    let Some(position) = words.iter().position(|&word| word == "password") else { return false };
     !has_mixed_case && !words[position..].iter().any(|word| is_listed(&ABOUT_PASSWORDS, word))
 }
 
-/// In lower case, without digits.
-fn words(name: &str) -> Vec<String> {
-    let (mut words, mut previous) = (Vec::<String>::new(), ' ');
-    for letter in name.chars() {
-        if letter.is_ascii_alphabetic() {
-            let continues = previous.is_ascii_uppercase() || (previous.is_ascii_lowercase() && letter.is_lowercase());
-            match words.last_mut() {
-                Some(word) if continues => word.push(letter.to_ascii_lowercase()),
-                _ => words.push(letter.to_ascii_lowercase().to_string()),
-            }
-        }
-        previous = letter;
-    }
-    words
+/// A word ends before anything but a letter, and before a capital that follows a small letter.
+fn word_spans(name: &str) -> impl Iterator<Item = Range<usize>> {
+    let continues = |a: &u8, b: &u8| {
+        (a.is_ascii_uppercase() && b.is_ascii_alphabetic()) || (a.is_ascii_lowercase() && b.is_ascii_lowercase())
+    };
+    let mut end = 0;
+    name.as_bytes().chunk_by(continues).filter_map(move |word| {
+        end += word.len();
+        word[0].is_ascii_alphabetic().then(|| end - word.len()..end)
+    })
 }
 
 fn is_listed(list: &Words, word: &str) -> bool {

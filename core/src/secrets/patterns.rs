@@ -4,12 +4,13 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::{LazyLock, OnceLock};
 
-use aho_corasick::{AhoCorasick, AhoCorasickKind};
 use regex::bytes::{Captures, Regex, RegexBuilder};
 use serde::Deserialize;
+use smallvec::SmallVec;
 
 use super::names::{self, Name, Sort};
 use super::{line_end, line_start, value};
+use crate::prefilter::{Hit, Prefilter};
 
 /// Quotes and captures are cut at 400 bytes before they get here. A line of fewer bytes than this is whole.
 const SURELY_WHOLE: usize = 380;
@@ -109,29 +110,35 @@ struct Clues {
 
 impl Clues {
     fn find(text: &[u8]) -> Self {
-        /// With each string comes the index of its pattern. The stems follow, and have none.
-        static FINDER: LazyLock<(AhoCorasick, Vec<usize>)> = LazyLock::new(|| {
-            let (mut strings, mut owners) = (Vec::new(), Vec::new());
-            for (index, pattern) in FILE.unnamed.iter().enumerate() {
-                strings.extend(pattern.contains.iter().map(String::as_str));
-                owners.resize(strings.len(), index);
-            }
-            strings.extend(names::STEMS.split_whitespace());
-            let mut builder = AhoCorasick::builder();
-            // The strings are made of common letters, so a prefilter would stop all the time.
-            builder.ascii_case_insensitive(true).kind(Some(AhoCorasickKind::DFA)).prefilter(false);
-            (builder.build(strings).expect("the strings are few and short"), owners)
+        static FINDER: LazyLock<ClueFinder> = LazyLock::new(ClueFinder::new);
+        let (ClueFinder { prefilter, strings }, mut clues) = (&*FINDER, Self::default());
+        let mut small_letters = SmallVec::<[u8; 512]>::from_slice(text);
+        small_letters.make_ascii_lowercase();
+        prefilter.search(&small_letters, |Hit { at, literal }| match &strings[literal] {
+            (_, Some(index)) => clues.unnamed.push(*index),
+            (stem, None) => clues.stems.push(at..at + stem.len()),
         });
-        let ((finder, owners), mut clues) = (&*FINDER, Self::default());
-        for found in finder.find_overlapping_iter(text) {
-            match owners.get(found.pattern().as_usize()) {
-                Some(&index) => clues.unnamed.push(index),
-                None => clues.stems.push(found.range()),
-            }
-        }
+        clues.stems.sort_unstable_by_key(|stem| stem.start);
         clues.unnamed.sort_unstable();
         clues.unnamed.dedup();
         clues
+    }
+}
+
+struct ClueFinder {
+    prefilter: Prefilter<3, 1, { 1 << 9 }>,
+    /// They are in small letters, each with the index of its pattern. A stem has none.
+    strings: Vec<(String, Option<usize>)>,
+}
+
+impl ClueFinder {
+    fn new() -> Self {
+        let mut strings = Vec::from_iter(names::STEMS.split_whitespace().map(|stem| (stem.to_owned(), None)));
+        for (index, pattern) in FILE.unnamed.iter().enumerate() {
+            strings.extend(pattern.contains.iter().map(|string| (string.to_ascii_lowercase(), Some(index))));
+        }
+        let literals = Vec::from_iter(strings.iter().map(|(string, _)| string.as_str()));
+        Self { prefilter: Prefilter::new(&literals, std::iter::empty()), strings }
     }
 }
 

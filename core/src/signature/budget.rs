@@ -93,7 +93,7 @@ mod tests {
         all.map(|text| {
             let signature = Signature::parse(text).unwrap();
             budget.add(&signature);
-            budget.merged(&signature).unwrap_or(signature).to_string()
+            budget.merged(&signature).unwrap_or(signature).text()
         })
         .collect()
     }

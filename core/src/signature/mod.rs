@@ -3,7 +3,6 @@
 mod budget;
 
 use std::borrow::Cow;
-use std::fmt::{self, Write};
 
 pub(crate) use self::budget::Budget;
 use crate::exception::Trace;
@@ -14,6 +13,7 @@ pub(crate) const VARIABLE: &str = "*";
 /// Stands between the words of the logged message and those of its exception.
 const SEPARATOR: &str = "|";
 const ABSENT: &str = "-";
+const TIERS: [&str; 3] = ["0", "1", "2"];
 const MOST_WORDS: usize = 14;
 /// These keep a whole signature within the length of a capture.
 const LONGEST_PART: usize = 130;
@@ -40,11 +40,16 @@ impl<'a> Signature<'a> {
             words.extend(first_words(&exception.message));
         }
         let class = name(innermost.and_then(|exception| exception.class.as_deref()));
-        let signature =
-            Signature { level, class: &class, words, logger: &name(trace.logger.as_deref()), merged_at: None };
+        Signature { level, class: &class, words, logger: &name(trace.logger.as_deref()), merged_at: None }.text()
+    }
+
+    pub(crate) fn text(&self) -> String {
         let mut text = String::with_capacity(LONGEST_PART + 2 * LONGEST_NAME);
-        // Writing to a string cannot fail.
-        let _ = write!(text, "{signature}");
+        text.push_str(self.merged_at.and_then(|tier| TIERS.get(tier)).unwrap_or(&ABSENT));
+        for part in [Level::NAMES[self.level as usize], self.class, self.logger].iter().chain(&self.words) {
+            text.push(' ');
+            text.push_str(part);
+        }
         text
     }
 
@@ -77,19 +82,6 @@ impl<'a> Signature<'a> {
     /// The words of the logged message alone.
     pub(crate) fn logged_words(&self) -> &[&'a str] {
         self.words.split(|&word| word == SEPARATOR).next().unwrap_or_default()
-    }
-}
-
-impl fmt::Display for Signature<'_> {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.merged_at {
-            Some(tier) => write!(formatter, "{tier}")?,
-            None => formatter.write_str(ABSENT)?,
-        }
-        let head = [Level::NAMES[self.level as usize], self.class, self.logger];
-        head.iter()
-            .chain(&self.words)
-            .try_for_each(|part| formatter.write_str(" ").and_then(|()| formatter.write_str(part)))
     }
 }
 
@@ -173,7 +165,7 @@ mod tests {
     fn numbers_paths_and_prefixes_do_not_count() {
         let spelled = spell("[Worker id=4] [main]: Lost 3 of /a/b files (a.S3Store:9)\na.GoneException: No file 7");
         assert_eq!(spelled, "- error a.GoneException a.S0Store Lost * of * files | No file *");
-        assert_eq!(Signature::parse(&spelled).unwrap().to_string(), spelled);
+        assert_eq!(Signature::parse(&spelled).unwrap().text(), spelled);
     }
 
     #[test]

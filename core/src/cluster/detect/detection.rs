@@ -59,7 +59,7 @@ impl Detection<'_> {
             wording: 0,
             is_alarming: false,
             is_detected: true,
-            captures: catalog.captures.store(captures.captures().0.into()),
+            captures: catalog.captures.store(captures.captures()),
             duration_ms: u32::try_from(self.period.end - self.period.start).unwrap_or(u32::MAX),
             writer: node,
             broker: if matches!(role, Role::Broker | Role::Unknown) { Some(node) } else { None },

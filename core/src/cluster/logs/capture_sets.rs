@@ -3,10 +3,12 @@
 //! There can be millions, but they have few layouts, which are their lists of names. So a search for one name need not
 //! read the sets that lack it.
 
-use foldhash::fast::RandomState;
+use std::ops::Range;
+
+use foldhash::HashMap;
 use index_vec::IndexVec;
-use indexmap::IndexSet;
 use itertools::Itertools;
+use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use crate::captures::Captures;
 
@@ -19,35 +21,92 @@ index_vec::define_index_type! {
     struct LayoutId = u32;
 }
 
-/// No name has it.
-const AFTER_NAME: char = '\n';
+index_vec::define_index_type! {
+    pub(super) struct TextId = u32;
+}
 
-#[derive(Default)]
+/// No name has it.
+const AFTER_NAME: &str = "\n";
+/// This text has the sets that were made after the scan.
+const OWN_TEXT: TextId = TextId::from_raw_unchecked(0);
+
 pub(crate) struct CaptureSets {
-    sets: IndexSet<Box<str>, RandomState>,
+    /// The sets stay in the texts that the scanning threads wrote them to.
+    texts: IndexVec<TextId, String>,
+    places: IndexVec<CapturesId, Place>,
+    by_hash: HashMap<u64, CapturesId>,
     layout_of: IndexVec<CapturesId, LayoutId>,
-    layouts: IndexSet<Box<str>, RandomState>,
-    /// This buffer saves an allocation for each set.
-    layout: String,
+    layouts: IndexVec<LayoutId, String>,
+    layouts_by_hash: HashMap<u64, LayoutId>,
+}
+
+#[derive(Clone, Copy)]
+struct Place {
+    text: TextId,
+    start: usize,
+    length: u32,
+}
+
+impl Place {
+    fn new(text: TextId, part: Range<usize>) -> Self {
+        Self { text, start: part.start, length: part.len() as u32 }
+    }
+}
+
+/// The hashes by which a set is stored. They can be worked out in parallel, while the sets are numbered in order.
+#[derive(Clone, Copy)]
+pub(super) struct Fingerprint {
+    whole: u64,
+    layout: u64,
+}
+
+impl Fingerprint {
+    pub(super) fn of(set: Captures) -> Self {
+        let layout = set.iter().fold(0, |hash, (name, _)| xxh3_64_with_seed(name.as_bytes(), hash));
+        Self { whole: xxh3_64(set.0.as_bytes()), layout }
+    }
+}
+
+impl Default for CaptureSets {
+    fn default() -> Self {
+        let (places, by_hash, layout_of, layouts, layouts_by_hash) = Default::default();
+        Self { texts: index_vec::index_vec![String::new()], places, by_hash, layout_of, layouts, layouts_by_hash }
+    }
 }
 
 impl CaptureSets {
     pub(super) fn reserve(&mut self, sets: usize) {
-        self.sets.reserve(sets);
+        self.by_hash.reserve(sets);
     }
 
-    pub(in crate::cluster) fn store(&mut self, encoded: Box<str>) -> CapturesId {
-        let (position, is_new) = self.sets.insert_full(encoded);
-        if is_new {
-            self.layout.clear();
-            for (name, _) in Captures(&self.sets[position]).iter() {
-                self.layout.push_str(name);
-                self.layout.push(AFTER_NAME);
-            }
-            let known = self.layouts.get_index_of(&*self.layout);
-            self.layout_of.push(known.unwrap_or_else(|| self.layouts.insert_full((*self.layout).into()).0).into());
+    pub(super) fn add_text(&mut self, text: String) -> TextId {
+        self.texts.push(text)
+    }
+
+    /// Stores the set that is in a part of an added text.
+    pub(super) fn store_part(&mut self, text: TextId, part: Range<usize>, fingerprint: Fingerprint) -> CapturesId {
+        *self.by_hash.entry(fingerprint.whole).or_insert_with(|| {
+            self.layout_of.push(*self.layouts_by_hash.entry(fingerprint.layout).or_insert_with(|| {
+                let set = Captures(self.texts[text].get(part.clone()).unwrap_or_default());
+                self.layouts.push(set.iter().flat_map(|(name, _)| [name, AFTER_NAME]).collect())
+            }));
+            self.places.push(Place::new(text, part))
+        })
+    }
+
+    pub(in crate::cluster) fn store(&mut self, set: Captures) -> CapturesId {
+        let fingerprint = Fingerprint::of(set);
+        if let Some(&known) = self.by_hash.get(&fingerprint.whole) {
+            return known;
         }
-        CapturesId::new(position)
+        let part = self.write(set);
+        self.store_part(OWN_TEXT, part, fingerprint)
+    }
+
+    fn write(&mut self, set: Captures) -> Range<usize> {
+        let text = &mut self.texts[OWN_TEXT];
+        text.push_str(set.0);
+        text.len() - set.0.len()..text.len()
     }
 
     /// Gives some sets other values, and returns each set's new id, as two can become one. The changes must come in the
@@ -55,13 +114,11 @@ impl CaptureSets {
     pub(super) fn change(&mut self, changes: Vec<(CapturesId, Box<str>)>) -> IndexVec<CapturesId, CapturesId> {
         let mut new_ids: IndexVec<CapturesId, CapturesId> = self.layout_of.indices().collect();
         for (id, encoded) in changes {
-            if let Err((other, _)) = self.sets.replace_index(id.index(), encoded) {
-                let other = CapturesId::new(other);
-                if other > id {
-                    self.sets.swap_indices(id.index(), other.index());
-                }
-                new_ids[id.max(other)] = id.min(other);
-            }
+            self.by_hash.remove(&Fingerprint::of(self.get(id)).whole);
+            self.places[id] = Place::new(OWN_TEXT, self.write(Captures(&encoded)));
+            let first = self.by_hash.entry(Fingerprint::of(Captures(&encoded)).whole).or_insert(id);
+            new_ids[id.max(*first)] = id.min(*first);
+            *first = id.min(*first);
         }
         let is_kept: Vec<bool> = new_ids.iter_enumerated().map(|(id, &first)| id == first).collect();
         let mut kept = 0..;
@@ -69,23 +126,25 @@ impl CaptureSets {
             new_ids[id] =
                 if is_kept[id.index()] { kept.next().map_or(id, CapturesId::new) } else { new_ids[new_ids[id]] };
         }
-        let (mut of_sets, mut of_layouts) = (is_kept.iter(), is_kept.iter());
-        self.sets.retain(|_| of_sets.next() == Some(&true));
+        self.by_hash.values_mut().for_each(|id| *id = new_ids[*id]);
+        let (mut of_places, mut of_layouts) = (is_kept.iter(), is_kept.iter());
+        self.places.retain(|_| of_places.next() == Some(&true));
         self.layout_of.retain(|_| of_layouts.next() == Some(&true));
         new_ids
     }
 
     pub(crate) fn get(&self, id: CapturesId) -> Captures<'_> {
-        Captures(&self.sets[id.index()])
+        let Place { text, start, length } = self.places[id];
+        Captures(self.texts[text].get(start..start + length as usize).unwrap_or_default())
     }
 
     pub(crate) fn len(&self) -> usize {
-        self.sets.len()
+        self.places.len()
     }
 
     /// They come in the order of their ids, which is that of their first use by path and line.
-    pub(crate) fn iter(&self) -> impl ExactSizeIterator<Item = Captures<'_>> {
-        self.sets.iter().map(|encoded| Captures(encoded))
+    pub(crate) fn iter(&self) -> impl Iterator<Item = Captures<'_>> {
+        self.places.indices().map(|id| self.get(id))
     }
 
     /// The sets that have a wanted name, in the same order.
@@ -105,10 +164,6 @@ impl CaptureSets {
     pub(crate) fn names(&self) -> impl Iterator<Item = &str> {
         self.layouts.iter().flat_map(|layout| layout.split_terminator(AFTER_NAME))
     }
-
-    pub(super) fn into_encoded(self) -> impl Iterator<Item = Box<str>> {
-        self.sets.into_iter()
-    }
 }
 
 #[cfg(test)]
@@ -126,7 +181,7 @@ mod tests {
     fn sets_that_become_equal_take_the_place_of_the_first() {
         let mut sets = CaptureSets::default();
         for value in ["a", "b", "c", "d", "e", "f"] {
-            sets.store(encoded(value));
+            sets.store(Captures(&encoded(value)));
         }
         let changes = [(0, "d"), (2, "b"), (4, "new"), (5, "new")].map(|(id, value)| (id.into(), encoded(value)));
         assert_eq!(sets.change(changes.into()).raw, [0, 1, 1, 0, 2, 2]);

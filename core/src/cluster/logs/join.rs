@@ -3,9 +3,10 @@
 use foldhash::HashMap;
 use index_vec::IndexVec;
 use itertools::Itertools;
+use rayon::prelude::*;
 
 use super::by_source::BySource;
-use super::capture_sets::CapturesId;
+use super::capture_sets::{CapturesId, Fingerprint, TextId};
 use super::catalog::Catalog;
 use super::source::{Source, SourceChunk, SourceId};
 use super::stages::{Joined, Messages};
@@ -13,7 +14,8 @@ use super::{files, merged_kinds, subject_limit};
 use crate::Digest;
 use crate::rule::Kind;
 use crate::scan::{
-    ChunkSummary, ListRanges, Lists, Message, MessageId, QuoteId, Relocation, StampBounds, Tables, TablesId,
+    ChunkSummary, ListRanges, Lists, Message, MessageId, MessageList, QuoteId, Relocation, StampBounds, Tables,
+    TablesId,
 };
 
 pub(in crate::cluster) fn join(digest: Digest, most_subjects: usize) -> Joined {
@@ -65,7 +67,10 @@ impl MessageSet {
 
 /// What one scanning thread stored.
 struct ThreadTables {
-    messages: IndexVec<MessageId, Message<Box<str>>>,
+    /// The catalog has taken their text.
+    messages: MessageList,
+    text: TextId,
+    fingerprints: IndexVec<MessageId, Fingerprint>,
     /// Each of those gets its id among the messages of all threads when it is first used.
     joined_ids: IndexVec<MessageId, Option<MessageId>>,
     quotes: Relocation,
@@ -76,9 +81,13 @@ impl Joiner {
         let most = threads.iter().map(|tables| tables.messages.len()).sum();
         catalog.captures.reserve(most);
         let mut tables = IndexVec::new();
-        for Tables { messages, quote_texts } in threads {
+        for Tables { mut messages, quote_texts } in threads {
             let joined_ids = index_vec::index_vec![None; messages.len()];
-            tables.push(ThreadTables { messages, joined_ids, quotes: catalog.quotes.texts.append(quote_texts) });
+            let ids = (0..messages.len()).into_par_iter().map(MessageId::new);
+            let fingerprints = Vec::from_par_iter(ids.map(|id| Fingerprint::of(messages.get(id).captures))).into();
+            let (text, quotes) =
+                (catalog.captures.add_text(messages.take_text()), catalog.quotes.texts.append(quote_texts));
+            tables.push(ThreadTables { messages, text, fingerprints, joined_ids, quotes });
         }
         Self {
             lists,
@@ -135,17 +144,18 @@ impl Joiner {
 
     /// Points a chunk's signals at the messages and quotes of all files. Returns whether any of them is recognised.
     fn adopt_signals(&mut self, thread: TablesId, ranges: &ListRanges, quotes: &IndexVec<QuoteId, QuoteId>) -> bool {
-        let ThreadTables { messages, joined_ids, .. } = &mut self.tables[thread];
+        let ThreadTables { messages, text, fingerprints, joined_ids, .. } = &mut self.tables[thread];
         let mut is_recognised = false;
         for signal in &mut self.lists.signals[ranges.signals.clone()] {
             let own_id = signal.content;
             signal.quote = quotes[signal.quote];
             signal.content = *joined_ids[own_id].get_or_insert_with(|| {
-                let Message { kind, wording, is_alarming, ref mut captures } = messages[own_id];
-                let captures = self.catalog.captures.store(std::mem::take(captures));
-                self.messages.store(Message { kind, wording, is_alarming, captures })
+                let message = messages.locate(own_id);
+                let captures = self.catalog.captures.store_part(*text, message.captures.clone(), fingerprints[own_id]);
+                self.messages.store(message.with(captures))
             });
-            is_recognised = is_recognised || !matches!(messages[own_id].kind, Kind::PROPERTIES | Kind::UNEXPLAINED);
+            is_recognised =
+                is_recognised || !matches!(messages.locate(own_id).kind, Kind::PROPERTIES | Kind::UNEXPLAINED);
         }
         is_recognised
     }

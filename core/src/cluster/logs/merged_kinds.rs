@@ -47,7 +47,7 @@ pub(super) fn apply(mut joined: Joined) -> Joined {
 fn changes(sets: &CaptureSets, budget: &Budget) -> Vec<(CapturesId, Box<str>)> {
     let mut changes = Vec::new();
     for (id, own) in sets.values(name::SIGNATURE) {
-        let merged = Signature::parse(own).and_then(|own| budget.merged(&own)).map(|merged| merged.to_string());
+        let merged = Signature::parse(own).and_then(|own| budget.merged(&own)).map(|merged| merged.text());
         if let Some(merged) = merged.filter(|merged| merged != own) {
             let mut changed = CapturesBuilder::default();
             for (name, value) in sets.get(id).iter() {

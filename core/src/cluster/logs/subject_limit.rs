@@ -7,7 +7,7 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::capture_sets::CapturesId;
 use super::catalog::SubjectLimit;
 use super::stages::Joined;
-use crate::captures::{Captures, CapturesBuilder};
+use crate::captures::CapturesBuilder;
 use crate::name;
 
 const SUBJECTS: [&str; 6] = [name::PARTITION, name::TOPIC, name::GROUP, name::CLIENT, name::BROKER, name::WRITER];
@@ -27,12 +27,12 @@ pub(super) fn apply(mut joined: Joined, most: usize) -> Joined {
 
     // Two sets can become one, so every set gets a new id.
     let mut new_ids: IndexVec<CapturesId, CapturesId> = IndexVec::new();
-    for encoded in std::mem::take(&mut joined.catalog.captures).into_encoded() {
+    for set in std::mem::take(&mut joined.catalog.captures).iter() {
         let mut kept = CapturesBuilder::default();
-        for (name, value) in Captures(&encoded).iter().filter(|&pair| names.admit(pair)) {
+        for (name, value) in set.iter().filter(|&pair| names.admit(pair)) {
             kept.offer(name, value);
         }
-        new_ids.push(joined.catalog.captures.store(kept.captures().0.into()));
+        new_ids.push(joined.catalog.captures.store(kept.captures()));
     }
     for message in &mut joined.messages {
         message.captures = new_ids[message.captures];

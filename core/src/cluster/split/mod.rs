@@ -19,7 +19,6 @@ pub(crate) use self::names::Label;
 pub(crate) use self::plan::plan;
 pub use self::plan::{ClusterPlan, Outline};
 use self::survey::Survey;
-use crate::captures::Captures;
 use crate::scan::{Lists, Selection};
 use crate::{ClusterName, Digest, RuleSet};
 
@@ -86,7 +85,7 @@ fn deal_out<'d>(
             for &(chunk, source) in dealt.get(group).into_iter().flatten() {
                 let lines = &lines[&(source, *group)];
                 selection.add((&digest.chunks[chunk], lists.of(&ranges[chunk])), |_, message| {
-                    lines.include(Captures(&message.captures))
+                    lines.include(message.captures)
                 });
             }
         });

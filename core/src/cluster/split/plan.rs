@@ -12,7 +12,6 @@ use serde::{Deserialize, Serialize};
 use super::assign::{Assignment, Lines};
 use super::names::{self, Label};
 use super::survey::{self, Survey, Traits};
-use crate::captures::Captures;
 use crate::cluster::logs::SourceId;
 use crate::input::StreamName;
 use crate::scan::Selection;
@@ -70,7 +69,7 @@ impl ClusterPlan {
         let mut selection = Selection::new(&digest);
         for ((chunk, ranges), lines) in digest.chunks.iter().zip(digest.ranges()).zip(lines) {
             if let Some(lines) = lines {
-                selection.add((chunk, digest.lists.of(&ranges)), |_, it| lines.include(Captures(&it.captures)));
+                selection.add((chunk, digest.lists.of(&ranges)), |_, it| lines.include(it.captures));
             }
         }
         let mut selected = selection.finish();

@@ -62,8 +62,8 @@ impl Kinds {
         Self { own_id, seen_id, mismatch }
     }
 
-    fn id_in<'d>(&self, message: &'d Message<Box<str>>) -> Option<&'d str> {
-        let captures = Captures(&message.captures);
+    fn id_in<'d>(&self, message: Message<Captures<'d>>) -> Option<&'d str> {
+        let captures = message.captures;
         match message.kind {
             Kind::PROPERTIES => captures.get(name::CLUSTER_ID_SETTING),
             kind if [self.own_id, self.seen_id].contains(&Some(kind)) => captures.get(name::CLUSTER_ID),
@@ -75,7 +75,7 @@ impl Kinds {
 /// Looks only at the different messages, which is much quicker than a survey.
 pub(super) fn all_ids<'d>(digest: &'d Digest, rules: &RuleSet) -> BTreeSet<&'d str> {
     let kinds = Kinds::new(rules);
-    digest.tables.iter().flat_map(|tables| &tables.messages).filter_map(|message| kinds.id_in(message)).collect()
+    digest.tables.iter().flat_map(|tables| tables.messages.iter()).filter_map(|message| kinds.id_in(message)).collect()
 }
 
 impl<'d> Survey<'d> {
@@ -135,24 +135,24 @@ impl<'d> Traits<'d> {
                 *span = TimeRange { first: span.first.min(wall), last: span.last.max(wall) };
             }
             for signal in &lists.signals[ranges[position].signals.clone()] {
-                let message = &digest.tables[chunk.tables].messages[signal.content];
+                let message = digest.tables[chunk.tables].messages.get(signal.content);
                 if let Some(id) = kinds.id_in(message) {
                     self.note_id(id, signal.time.wall(), message, kinds);
                 }
                 if known.insert((chunk.tables, signal.content)) {
                     self.has_mismatch |= Some(message.kind) == kinds.mismatch;
-                    self.note_captures(Captures(&message.captures));
+                    self.note_captures(message.captures);
                 }
             }
         }
         self.chunks = chunks;
     }
 
-    fn note_id(&mut self, id: &'d str, time: Millis, message: &'d Message<Box<str>>, kinds: &Kinds) {
+    fn note_id(&mut self, id: &'d str, time: Millis, message: Message<Captures<'d>>, kinds: &Kinds) {
         let is_seen = Some(message.kind) == kinds.seen_id;
         let latest = if is_seen { &mut self.seen_ids } else { &mut self.own_ids }.entry(id).or_insert(time);
         *latest = time.max(*latest);
-        if is_seen && let Some(client) = Captures(&message.captures).get(name::CLIENT) {
+        if is_seen && let Some(client) = message.captures.get(name::CLIENT) {
             self.clients.insert((client, id));
         }
     }

@@ -73,7 +73,8 @@ const MARKERS: &[(&[u8], &[u8])] = &[
 #[inline(always)]
 pub(super) fn time_of_day(text: &[u8]) -> Parsed<'_, Millis> {
     let whole = whole_seconds(text).ok_or(NO_MATCH)?;
-    opt(fraction).map(|millis| whole + millis.unwrap_or(0)).parse(&text[8..])
+    let (rest, millis) = fraction(&text[8..]).unwrap_or((&text[8..], 0));
+    Ok((rest, whole + millis))
 }
 
 #[inline(always)]
@@ -83,7 +84,7 @@ fn whole_seconds(text: &[u8]) -> Option<Millis> {
 }
 
 /// The decimals of a second, in milliseconds.
-#[inline]
+#[inline(always)]
 pub(super) fn fraction(text: &[u8]) -> Parsed<'_, Millis> {
     let [b'.' | b',' | b':', rest @ ..] = text else { return Err(NO_MATCH) };
     if let &[a @ b'0'..=b'9', b @ b'0'..=b'9', c @ b'0'..=b'9', next, ..] = rest

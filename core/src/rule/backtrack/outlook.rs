@@ -20,14 +20,24 @@ impl Outlook {
     /// The first place from `from` on that it does not rule out. The end of the text is one.
     #[inline]
     pub(super) fn next(&self, text: &[u8], from: usize) -> usize {
-        // Bit `n` says whether the last `n + 1` bytes fit.
-        let mut fitting = 0_u8;
-        let last = text[from..].iter().position(|&byte| {
+        // Bit `n` says that the last `n + 1` bytes do not fit. A block leaves one verdict for each of its bytes.
+        let (mut misfits, mut at) = (u32::MAX, from);
+        while let Some(block) = text[at..].first_chunk::<{ Self::LENGTH }>() {
+            let own = block.iter().fold(0, |own, &byte| own << 1 | u32::from(!self.0[usize::from(byte)]));
+            misfits = misfits << Self::LENGTH | own;
+            let ends = (!misfits >> (Self::LENGTH - 1)) as u8;
+            if ends != 0 {
+                return at + ends.leading_zeros() as usize + 1 - Self::LENGTH;
+            }
+            at += Self::LENGTH;
+        }
+        let mut fitting = !misfits as u8;
+        let last = text[at..].iter().position(|&byte| {
             fitting = (fitting << 1 | 1) & self.0[usize::from(byte)];
             fitting & Self::LAST_BIT != 0
         });
         match last {
-            Some(last) => from + last + 1 - Self::LENGTH,
+            Some(last) => at + last + 1 - Self::LENGTH,
             None => text.len() - (u8::BITS - fitting.leading_zeros()) as usize,
         }
     }

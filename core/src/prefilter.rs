@@ -1,8 +1,8 @@
-//! Finds every occurrence of many strings in a chunk.
+//! Finds every occurrence of many strings in a text.
 //!
 //! Any occurrence of a string of 11 bytes or more covers a whole 8-byte word at an offset divisible by 4. So it
 //! is enough to hash the words at those offsets and look each up in a small table, which is about three times as
-//! fast as running an automaton over every byte. Shorter strings, if there are any, get the automaton. The same works
+//! fast as running an automaton over every byte. Shorter strings, if there are any, get a search of their own. The same works
 //! with shorter words at more offsets, for shorter strings.
 
 use std::cmp::Reverse;
@@ -10,6 +10,7 @@ use std::ops::Range;
 
 use aho_corasick::AhoCorasick;
 use foldhash::HashMap;
+use memchr::memmem::Finder;
 
 /// A word clears the bits of one of these masks in one entry. Looking a mask up is quicker than shifting bits there.
 const MASKS: [u32; 256] = {
@@ -25,6 +26,8 @@ const COUNTER_BITS: u32 = 18;
 const MULTIPLIER: u64 = 0x9E37_79B9_7F4A_7C15;
 /// The words that start in this many bytes have one bounds check.
 const BLOCK: usize = 32;
+/// A pass for each of so many strings is quicker than one with an automaton.
+const FEW: usize = 4;
 
 /// Where the string numbered `literal` starts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -49,7 +52,44 @@ pub(crate) struct Prefilter<const WORD: usize = 8, const STRIDE: usize = 4, cons
     /// These are the literals that hold each word, and where in them it is. They are sorted by the word.
     holders: Vec<Holder>,
     by_word: HashMap<u64, Range<u32>>,
-    short: Option<(AhoCorasick, Vec<usize>)>,
+    short: ShortStrings,
+}
+
+/// Each comes with its number among all literals.
+enum ShortStrings {
+    Few(Vec<(Finder<'static>, usize)>),
+    Many(AhoCorasick, Vec<usize>),
+}
+
+impl ShortStrings {
+    fn new(literals: &[&str], short: Vec<usize>) -> Self {
+        if short.len() > FEW
+            && let Ok(automaton) = AhoCorasick::new(short.iter().map(|&literal| literals[literal]))
+        {
+            return Self::Many(automaton, short);
+        }
+        Self::Few(short.into_iter().map(|literal| (Finder::new(literals[literal]).into_owned(), literal)).collect())
+    }
+
+    fn search(&self, text: &[u8], found: &mut impl FnMut(Hit)) {
+        match self {
+            Self::Few(finders) => {
+                for &(ref finder, literal) in finders {
+                    let mut from = 0;
+                    while let Some(distance) = text.get(from..).and_then(|rest| finder.find(rest)) {
+                        found(Hit { at: from + distance, literal });
+                        from += distance + 1;
+                    }
+                }
+            }
+            Self::Many(automaton, literals) if automaton.is_match(text) => {
+                for hit in automaton.find_overlapping_iter(text) {
+                    found(Hit { at: hit.start(), literal: literals[hit.pattern()] });
+                }
+            }
+            Self::Many(..) => {}
+        }
+    }
 }
 
 impl<const WORD: usize, const STRIDE: usize, const ENTRIES: usize> Prefilter<WORD, STRIDE, ENTRIES> {
@@ -80,36 +120,36 @@ impl<const WORD: usize, const STRIDE: usize, const ENTRIES: usize> Prefilter<WOR
         for (position, holder) in (0..).zip(&holders) {
             by_word.entry(holder.word).or_insert(position..position).end += 1;
         }
-        let finder = if short.is_empty() { None } else { AhoCorasick::new(short.iter().map(|&n| literals[n])).ok() };
+        let short = ShortStrings::new(literals, short);
         let literals = literals.iter().map(|literal| literal.as_bytes().into()).collect();
-        Self { literals, table, holders, by_word, short: finder.map(|finder| (finder, short)) }
+        Self { literals, table, holders, by_word, short }
     }
 
     /// All hits, sorted.
     pub(crate) fn find(&self, text: &[u8]) -> Vec<Hit> {
         let mut hits = Vec::new();
+        self.search(text, |hit| hits.push(hit));
+        hits.sort_unstable();
+        hits
+    }
+
+    /// Passes on all hits, in no order.
+    pub(crate) fn search(&self, text: &[u8], mut found: impl FnMut(Hit)) {
         let mut at = 0;
         while let Some(block) = text[at..].first_chunk::<{ BLOCK + 8 }>() {
             for offset in (0..BLOCK / STRIDE).map(|position| position * STRIDE) {
                 if self.may_hold(Self::word_at(block, offset)) {
-                    self.verify(text, at + offset, &mut hits);
+                    self.verify(text, at + offset, &mut found);
                 }
             }
             at += BLOCK;
         }
         for at in (at..text.len().saturating_sub(WORD - 1)).step_by(STRIDE) {
             if self.may_hold(Self::word_at(text, at)) {
-                self.verify(text, at, &mut hits);
+                self.verify(text, at, &mut found);
             }
         }
-        if let Some((finder, literals)) = &self.short
-            && finder.is_match(text)
-        {
-            let found = finder.find_overlapping_iter(text);
-            hits.extend(found.map(|hit| Hit { at: hit.start(), literal: literals[hit.pattern()] }));
-        }
-        hits.sort_unstable();
-        hits
+        self.short.search(text, &mut found);
     }
 
     #[inline(always)]
@@ -119,7 +159,7 @@ impl<const WORD: usize, const STRIDE: usize, const ENTRIES: usize> Prefilter<WOR
     }
 
     #[inline(never)]
-    fn verify(&self, text: &[u8], at: usize, hits: &mut Vec<Hit>) {
+    fn verify(&self, text: &[u8], at: usize, found: &mut impl FnMut(Hit)) {
         let Some(own) = self.by_word.get(&Self::word_at(text, at)) else { return };
         for &Holder { hit, ends, length, .. } in &self.holders[own.start as usize..own.end as usize] {
             if let Some(start) = at.checked_sub(hit.at)
@@ -127,7 +167,7 @@ impl<const WORD: usize, const STRIDE: usize, const ENTRIES: usize> Prefilter<WOR
                 && Self::ends(candidate) == ends
                 && (length <= 2 * WORD || *candidate == *self.literals[hit.literal])
             {
-                hits.push(Hit { at: start, literal: hit.literal });
+                found(Hit { at: start, literal: hit.literal });
             }
         }
     }
@@ -151,6 +191,9 @@ impl<const WORD: usize, const STRIDE: usize, const ENTRIES: usize> Prefilter<WOR
 
     #[inline(always)]
     fn word_at(text: &[u8], at: usize) -> u64 {
+        if let Some(&bytes) = text[at..].first_chunk() {
+            return u64::from_le_bytes(bytes) & u64::MAX >> (8 * (8 - WORD));
+        }
         let mut word = [0; 8];
         word[..WORD].copy_from_slice(&text[at..at + WORD]);
         u64::from_le_bytes(word)

@@ -1,0 +1,118 @@
+//! Turns a record's matches into messages, and stores each of those once.
+
+use foldhash::HashMap;
+use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
+
+use super::fallback::Fallback;
+use super::matcher::{Matcher, Matches};
+use super::message::{Message, MessageId, MessageList};
+use super::stable_hash;
+use super::unexplained::{self, Signatures};
+use crate::captures::CapturesBuilder;
+use crate::name;
+use crate::record::{Level, Record};
+use crate::rule::Kind;
+use crate::time::Millis;
+
+/// A signal that still lacks its time and its line, and so holds for every repeat of its record.
+#[derive(Clone, Copy)]
+pub(super) struct Draft {
+    pub kind: Kind,
+    pub message: MessageId,
+    /// The wording's string starts at this byte of the record.
+    pub offset: usize,
+    /// Lines with the same hash can stand in for each other as evidence, if they are close in time.
+    pub subject_hash: u64,
+    /// A finding can quote such a line, so it needs a quote in each time slot of this length.
+    pub quote_slot: Option<Millis>,
+    pub text_hash: u32,
+}
+
+/// The messages of one thread, each stored once.
+pub(super) struct MessageTable<'r> {
+    matcher: &'r Matcher<'r>,
+    pub messages: MessageList,
+    /// Finds a stored message, with its subject hash and quote slot, by the hash of its content.
+    by_hash: HashMap<u64, (MessageId, u64, Option<Millis>)>,
+    signatures: Signatures,
+    /// These are the captures of the message that is being put together.
+    captures: CapturesBuilder,
+}
+
+impl<'r> MessageTable<'r> {
+    pub(super) fn new(matcher: &'r Matcher<'r>) -> Self {
+        Self {
+            matcher,
+            messages: MessageList::default(),
+            by_hash: HashMap::default(),
+            signatures: Signatures::default(),
+            captures: CapturesBuilder::default(),
+        }
+    }
+
+    /// Adds a draft for each match, or else the one that the fallback asks for.
+    pub(super) fn draft(&mut self, record: &Record, matches: &Matches, fallback: Fallback, drafts: &mut Vec<Draft>) {
+        for found in &matches.by_kind {
+            self.captures.clear();
+            found.captures.write(record.text, &mut self.captures);
+            if self.matcher.is_dump(found.kind) {
+                self.matcher.read_settings(record.text, &mut self.captures);
+            }
+            self.write_context(record, matches);
+            self.captures.spell_partition();
+            drafts.push(self.store(record, found.kind, found.wording, found.offset));
+        }
+        if matches.by_kind.is_empty() {
+            drafts.extend(self.draft_unmatched(record, matches, fallback));
+        }
+    }
+
+    fn draft_unmatched(&mut self, record: &Record, matches: &Matches, fallback: Fallback) -> Option<Draft> {
+        if fallback == Fallback::Nothing {
+            return None;
+        }
+        self.captures.clear();
+        self.write_context(record, matches);
+        let is_failure = fallback != Fallback::Hint && self.signatures.write(record, fallback, &mut self.captures);
+        self.store_unless_empty(record, if is_failure { Kind::UNEXPLAINED } else { Kind::HINT })
+    }
+
+    /// Whatever ends in an `INFO` record was meant to.
+    fn write_context(&mut self, record: &Record, matches: &Matches) {
+        let is_calm = record.level().is_some_and(|level| level < Level::Warn);
+        matches.context.write_some(record.text, &mut self.captures, |capture| !(is_calm && capture == name::ENDS));
+    }
+
+    /// Reads the declared settings among lines of `name = value`.
+    pub(super) fn draft_properties(&mut self, record: &Record) -> Option<Draft> {
+        self.captures.clear();
+        self.matcher.read_settings(record.text, &mut self.captures);
+        self.store_unless_empty(record, Kind::PROPERTIES)
+    }
+
+    fn store_unless_empty(&mut self, record: &Record, kind: Kind) -> Option<Draft> {
+        if self.captures.captures().0.is_empty() { None } else { Some(self.store(record, kind, 0, 0)) }
+    }
+
+    fn store(&mut self, record: &Record, kind: Kind, wording: u16, offset: usize) -> Draft {
+        let captures = self.captures.captures();
+        let is_alarming = record.level() >= Some(Level::Warn);
+        let seed = u64::from(kind.0) << 32 | u64::from(wording) << 1 | u64::from(is_alarming);
+        let hash = xxh3_64_with_seed(captures.0.as_bytes(), seed);
+        let &mut (message, subject_hash, quote_slot) = self.by_hash.entry(hash).or_insert_with(|| {
+            let message = self.messages.push(Message { kind, wording, is_alarming, captures });
+            if kind == Kind::UNEXPLAINED {
+                return (message, hash, unexplained::quote_slot(captures));
+            }
+            let subject = stable_hash::of_numbers([kind.index(), wording.into()], self.matcher.subject_hash(captures));
+            (message, subject, self.matcher.shortest_gap(kind))
+        });
+        Draft { kind, message, offset, subject_hash, quote_slot, text_hash: text_hash(record) }
+    }
+}
+
+/// Leaves out the stamp and the level, which a console and a file lay out in different ways.
+fn text_hash(record: &Record) -> u32 {
+    let start = record.head.as_ref().map_or(0, |head| head.message_start);
+    xxh3_64(record.first_line().get(start..).unwrap_or_default().trim_ascii()) as u32
+}
