@@ -9,7 +9,7 @@ use itertools::Itertools;
 use super::logs::{CapturesId, Catalog};
 
 /// Stands for one value of a capture, within that capture's column.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct ValueId(NonZeroU32);
 
 impl ValueId {

@@ -46,7 +46,7 @@ pub(crate) fn diagnose<'c>(cluster: &'c Cluster<'c>, options: &Options) -> Diagn
     let episodes = patterns::add(cluster, usual::lower(known, baseline), &states, &relapses);
     let episodes = unknown::add(cluster, &relapses, episodes, &kinds);
     let episodes = standing::mark(cluster, episodes);
-    let links = link::find(cluster, &episodes);
+    let (links, risks) = rayon::join(|| link::find(cluster, &episodes), || review::risks(cluster, &states.assignments));
     let (episodes, standing) = standing::lower(cluster, excuse::lower_excused(cluster, episodes, &links), &links);
     let mut incidents = incident::group(&episodes, &links);
 
@@ -72,7 +72,6 @@ pub(crate) fn diagnose<'c>(cluster: &'c Cluster<'c>, options: &Options) -> Diagn
             if rank < MOST_EXAMINED { account.examined(incident, &episodes, &states) } else { account }
         })
         .collect();
-    let risks = review::risks(cluster, &states.assignments);
     let states = if options.detailed { Some(states) } else { None };
     let unexplained = unexplained::ranked(kinds, &episodes, &incidents, window);
     Diagnosis { episodes, links, incidents, accounts, window, states, standing, unexplained, risks }

@@ -6,8 +6,9 @@ use foldhash::fast::RandomState;
 use foldhash::{HashMap, HashSet};
 use index_vec::IndexVec;
 use indexmap::IndexMap;
-use itertools::Either;
+use itertools::{Either, Itertools};
 use rayon::prelude::*;
+use smallvec::SmallVec;
 
 use super::alarm::Alarm;
 use super::condition::Test;
@@ -64,7 +65,24 @@ pub(crate) struct Episode<'c> {
     pub over_by: Option<&'c Signal>,
     pub scope: Scope<'c>,
     has_durations: bool,
-    distinct_captures: OnceLock<Box<[CapturesId]>>,
+    /// Only an episode with many signals fills it.
+    distinct: OnceLock<Box<Distinct>>,
+}
+
+/// What differs among an episode's signals.
+struct Distinct {
+    /// They are in the order of their first signals.
+    captures: Vec<CapturesId>,
+    writers: Writers,
+}
+
+pub(super) type Writers = SmallVec<[NodeId; 4]>;
+
+fn writers_of(signals: &[&Signal]) -> Writers {
+    let mut writers: Writers = signals.iter().map(|signal| signal.writer()).dedup().collect();
+    writers.sort_unstable();
+    writers.dedup();
+    writers
 }
 
 impl<'c> Episode<'c> {
@@ -126,7 +144,7 @@ impl<'c> Episode<'c> {
     pub(crate) fn part(&self, signals: Vec<&'c Signal>) -> Self {
         assert!(!signals.is_empty(), "a part of an episode has a signal");
         let (first, last) = (self.start_of_part(signals[0]), signals[signals.len() - 1].time);
-        Self { first, last, signals, details: self.details.clone(), distinct_captures: OnceLock::new(), ..*self }
+        Self { first, last, signals, details: self.details.clone(), distinct: OnceLock::new(), ..*self }
     }
 
     pub(crate) fn start_of_part(&self, first: &Signal) -> Millis {
@@ -181,18 +199,35 @@ impl<'c> Episode<'c> {
 
     /// Its sets of captures that have a value under this name, each with the id of that value. Some repeat.
     pub(super) fn value_ids(&self, name: &str) -> impl Iterator<Item = (CapturesId, ValueId)> {
-        let all = self.signals.iter().map(|signal| signal.captures_id());
-        let sets = if self.signals.len() < MANY_SIGNALS {
-            Either::Left(all)
-        } else {
-            let mut seen = HashSet::default();
-            Either::Right(
-                self.distinct_captures.get_or_init(|| all.filter(|&id| seen.insert(id)).collect()).iter().copied(),
-            )
+        let sets = match self.distinct() {
+            Some(distinct) => Either::Left(distinct.captures.iter().copied()),
+            None => Either::Right(self.signals.iter().map(|signal| signal.captures_id())),
         };
         let column = self.cluster().column(name);
         let sets = sets.chain(self.group_from.filter(|_| name == name::GROUP));
         sets.filter_map(move |captures| Some((captures, column.get(captures)?)))
+    }
+
+    /// They are sorted.
+    pub(super) fn distinct_value_ids(&self, name: &str) -> SmallVec<[ValueId; 4]> {
+        let mut values: SmallVec<_> = self.value_ids(name).map(|(_, value)| value).dedup().collect();
+        values.sort_unstable();
+        values.dedup();
+        values
+    }
+
+    /// The nodes that wrote its signals, sorted.
+    pub(super) fn writers(&self) -> Writers {
+        self.distinct().map_or_else(|| writers_of(&self.signals), |distinct| distinct.writers.clone())
+    }
+
+    fn distinct(&self) -> Option<&Distinct> {
+        let find = || {
+            let mut seen = HashSet::default();
+            let captures = self.signals.iter().map(|signal| signal.captures_id()).filter(|&id| seen.insert(id));
+            Box::new(Distinct { captures: captures.collect(), writers: writers_of(&self.signals) })
+        };
+        (self.signals.len() >= MANY_SIGNALS).then(|| &**self.distinct.get_or_init(find))
     }
 }
 
@@ -380,7 +415,7 @@ impl<'a, 'c> Finder<'a, 'c> {
             over_by: ending.filter(|&(verdict, _)| verdict == Verdict::OverByThen).map(|(_, signal)| signal),
             scope: Scope::of(self.cluster, first, self.rule.about),
             has_durations: signals.iter().any(|signal| signal.duration() > 0),
-            distinct_captures: OnceLock::new(),
+            distinct: OnceLock::new(),
         }
     }
 

@@ -1,6 +1,5 @@
 //! Tests whether one episode can be the cause of another under one `[[caused_by]]`: by subject, order and size.
 
-use foldhash::HashSet;
 use itertools::Itertools;
 use smallvec::SmallVec;
 
@@ -10,7 +9,7 @@ use crate::cluster::NodeId;
 use crate::known::Known;
 use crate::name;
 use crate::rule::{Amount, Cause};
-use crate::time::{DAY, MINUTE, Millis, NO_TIME, SECOND, is_dated};
+use crate::time::{DAY, MINUTE, Millis, NO_TIME, SECOND, TimeRange, is_dated};
 use crate::tolerance::{AFTERMATH, CLOCK_SKEW};
 
 /// How a cause fits.
@@ -89,20 +88,35 @@ impl<'a, 'c> Trial<'a, 'c> {
         Self { effect, by, before, within, excluded_by: effect.first_tag_of(&by.unless_effect) }
     }
 
-    /// No cause that starts after this can fit.
-    pub(super) fn latest_start(&self) -> Millis {
+    /// No cause that lies outside this can fit.
+    pub(super) fn window(&self) -> TimeRange {
         let outage_end = if self.by.same_outage { self.effect.end() + CLOCK_SKEW } else { self.effect.last };
-        outage_end.max(self.effect.last + self.before)
+        TimeRange { first: self.effect.first - self.within, last: outage_end.max(self.effect.last + self.before) }
     }
 
-    /// No cause that ends before this can fit.
-    pub(super) fn earliest_end(&self) -> Millis {
-        self.effect.first - self.within
+    /// No cause that lies outside this can fit as well as one that has `fit`.
+    pub(super) fn window_to_match(&self, fit: Fit) -> TimeRange {
+        if self.by.same_outage || fit.is_weak || fit.known != self.best_known() {
+            return self.window();
+        }
+        let (first, last) = (self.effect.first_signal().time, self.effect.last_signal().time);
+        TimeRange { first: first - fit.distance, last: last + fit.distance }
+    }
+
+    /// No cause that lasts from `start` to `end` can fit better than this.
+    pub(super) fn best_case(&self, start: Millis, end: Millis) -> Fit {
+        let (first, last) = (self.effect.first_signal().time, self.effect.last_signal().time);
+        let distance = if self.by.same_outage { 0 } else { (start - last).max(first - end).max(0) };
+        Fit { known: self.best_known(), distance, is_excused: false, is_weak: false }
+    }
+
+    fn best_known(&self) -> Known {
+        if self.by.same.is_empty() || self.by.inferred { Known::Inferred } else { Known::Seen }
     }
 
     pub(super) fn fit(&self, cause: &Episode<'c>) -> Result<Fit, Misfit<'c>> {
         let (effect, by) = (self.effect, self.by);
-        let mut is_seen = !by.same.is_empty() && !by.inferred;
+        let mut is_seen = self.best_known() == Known::Seen;
         for name in by.same.iter() {
             match self.agreement(cause, name) {
                 Agreement::Different => return Err(Misfit::Subject(name)),
@@ -214,9 +228,9 @@ impl<'a, 'c> Trial<'a, 'c> {
         let causes: SmallVec<[NodeId; 4]> = cause.nodes().collect();
         match (name, causes.is_empty(), self.effect.node) {
             (name::NODE, false, Some(effects)) => self.best_agreement(&causes, &[effects]),
-            (name::REPORTER, false, _) => self.best_agreement(&causes, &writers(self.effect)),
+            (name::REPORTER, false, _) => self.best_agreement(&causes, &self.effect.writers()),
             (name::NODE | name::REPORTER, ..) => Agreement::Unknown,
-            (name::WRITER, ..) => self.best_agreement(&writers(cause), &writers(self.effect)),
+            (name::WRITER, ..) => self.best_agreement(&cause.writers(), &self.effect.writers()),
             _ => self.agreement_in_capture(cause, name),
         }
     }
@@ -233,22 +247,14 @@ impl<'a, 'c> Trial<'a, 'c> {
     }
 
     fn agreement_in_capture(&self, cause: &Episode<'c>, name: &str) -> Agreement {
-        let ours: HashSet<_> = cause.value_ids(name).map(|(_, value)| value).collect();
+        let ours = cause.distinct_value_ids(name);
         let mut theirs = self.effect.value_ids(name).peekable();
         if ours.is_empty() || theirs.peek().is_none() {
             Agreement::Unknown
-        } else if theirs.any(|(_, value)| ours.contains(&value)) {
+        } else if theirs.any(|(_, value)| ours.binary_search(&value).is_ok()) {
             Agreement::Same
         } else {
             Agreement::Different
         }
     }
-}
-
-fn writers(episode: &Episode) -> Vec<NodeId> {
-    let runs = episode.signals.chunk_by(|a, b| a.writer() == b.writer());
-    let mut writers: Vec<NodeId> = runs.map(|run| run[0].writer()).collect();
-    writers.sort_unstable();
-    writers.dedup();
-    writers
 }

@@ -5,7 +5,7 @@ use rayon::prelude::*;
 
 use super::episode::{EpisodeId, Episodes};
 use super::fit::{Fit, Misfit, Rank, Trial};
-use super::nearby::Nearby;
+use super::nearby::{Candidates, Entry, Nearby};
 use crate::cluster::Cluster;
 use crate::known::Known;
 use crate::rule::{Cause, Kind};
@@ -115,21 +115,40 @@ impl<'a, 'c> Search<'a, 'c> {
                 if !trial.is_frequent_enough(|| self.records_of(&causes)) {
                     continue;
                 }
-                let fits = causes.into_iter().filter_map(|cause| Some((cause, trial.fit(&self.episodes[cause]).ok()?)));
-                let links = fits.filter(|&(cause, _)| is_allowed(cause)).map(|(cause, fit)| Link {
-                    cause,
-                    by,
-                    caused_by,
-                    fit,
-                    rival: None,
-                });
-                fitting.extend(links.min_by_key(Link::rank));
+                let best = self.best_fit(effect, &trial, causes, &is_allowed);
+                fitting.extend(best.map(|(cause, fit)| Link { cause, by, caused_by, fit, rival: None }));
             }
         }
         fitting.sort_by_key(Link::rank);
         let (best, others) = fitting.split_first()?;
         let rival = others.iter().find(|other| other.fit.tier() == best.fit.tier() && self.is_a_rival(other, best));
         Some(Link { rival: rival.map(|rival| (rival.cause, rival.by)), ..*best })
+    }
+
+    /// Thousands of a group's clients can fail in one minute. The nearest in time mostly leaves few others a chance.
+    fn best_fit(
+        &self,
+        effect: EpisodeId,
+        trial: &Trial<'_, 'c>,
+        mut causes: Candidates,
+        is_allowed: impl Fn(EpisodeId) -> bool,
+    ) -> Option<(EpisodeId, Fit)> {
+        let better = |best: Option<(EpisodeId, Fit)>, &Entry { episode, start, end, .. }: &Entry| {
+            let beats_the_best =
+                |fit: &Fit| best.is_none_or(|(cause, best)| fit.rank(0, episode) < best.rank(0, cause));
+            let best_case = trial.best_case(start, end);
+            if !beats_the_best(&best_case) {
+                return best;
+            }
+            let fit = trial.fit(&self.episodes[episode]).ok();
+            debug_assert!(fit.is_none_or(|fit| best_case.rank(0, episode) <= fit.rank(0, episode)));
+            fit.filter(|fit| beats_the_best(fit) && is_allowed(episode)).map(|fit| (episode, fit)).or(best)
+        };
+        let nearest = causes.around(self.episodes[effect].first).fold(None, better);
+        if let Some((_, fit)) = nearest {
+            causes.narrow_to(trial.window_to_match(fit));
+        }
+        causes.all().fold(nearest, better)
     }
 
     /// A planned stop is no rival to a failure.
@@ -155,7 +174,7 @@ impl<'a, 'c> Search<'a, 'c> {
         candidates
     }
 
-    fn records_of(&self, episodes: &[EpisodeId]) -> usize {
-        episodes.iter().map(|&id| self.episodes[id].signals.len()).sum()
+    fn records_of(&self, causes: &Candidates) -> usize {
+        causes.all().map(|entry| self.episodes[entry.episode].signals.len()).sum()
     }
 }

@@ -101,7 +101,13 @@ impl Head {
     }
 
     pub(crate) fn opens_with_stamp(line: &[u8]) -> bool {
-        Self::parse(line).is_some_and(|head| head.stamp.is_some() && head.stamp_span.start <= 1)
+        let may_open_with_one = |text: &[u8]| {
+            text.first().is_some_and(u8::is_ascii_digit)
+                || stamp::dated(text).is_some()
+                || stamp::undated(text).is_some()
+        };
+        (may_open_with_one(line) || line.get(1..).is_some_and(may_open_with_one))
+            && Self::parse(line).is_some_and(|head| head.stamp.is_some() && head.stamp_span.start <= 1)
     }
 
     /// The head of a line that opens with its level.

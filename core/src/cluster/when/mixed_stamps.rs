@@ -33,6 +33,9 @@ pub(super) fn unify(mut dated: Dated) -> Dated {
 
 /// The zone of the stamps that name none, if most neighbours of the two kinds agree on it.
 fn local_offset(times: &LocalTimes, source: SourceId) -> Option<i16> {
+    if times.runs.of(source).map(|activity| activity.start().offset.is_some()).all_equal() {
+        return None;
+    }
     let mut votes = Vec::new();
     for (earlier, later) in times.dated_runs(source).tuple_windows() {
         let (earlier, later) = (earlier.last(), later.start());

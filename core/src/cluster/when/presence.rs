@@ -2,8 +2,6 @@
 
 use std::ops::{Range, RangeInclusive};
 
-use itertools::Itertools;
-
 use crate::time::{Millis, SECOND};
 
 /// The intervals that have records, in seconds since 1970. They are sorted and do not touch.
@@ -20,15 +18,25 @@ impl Presence {
     }
 
     fn merged(intervals: impl Iterator<Item = Range<u32>>, shortest_silence: u32) -> Self {
-        let join = |earlier: Range<u32>, later: Range<u32>| {
-            if (earlier.start..earlier.end.saturating_add(shortest_silence)).contains(&later.start) {
-                Ok(earlier.start..earlier.end.max(later.end))
-            } else {
-                Err((earlier, later))
+        let absorb = |later: &mut Range<u32>, earlier: &mut Range<u32>| {
+            let touches = (earlier.start..earlier.end.saturating_add(shortest_silence)).contains(&later.start);
+            if touches {
+                earlier.end = earlier.end.max(later.end);
             }
+            touches
         };
-        // Most come in order, so joining neighbours first leaves less to sort.
-        Self(intervals.coalesce(join).sorted_by_key(|interval| interval.start).coalesce(join).collect())
+        // Most come in order, so joining neighbours first leaves little to sort, or nothing.
+        let mut joined: Vec<Range<u32>> = Vec::new();
+        intervals.for_each(|mut later| {
+            if !joined.last_mut().is_some_and(|earlier| absorb(&mut later, earlier)) {
+                joined.push(later);
+            }
+        });
+        if !joined.is_sorted_by_key(|interval| interval.start) {
+            joined.sort_by_key(|interval| interval.start);
+            joined.dedup_by(absorb);
+        }
+        Self(joined.into())
     }
 
     /// The silences that overlap `window`, in time order. What lies before the first record or after the last is no

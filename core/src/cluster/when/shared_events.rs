@@ -7,13 +7,14 @@ use foldhash::fast::RandomState;
 use index_vec::IndexVec;
 use indexmap::IndexSet;
 use rayon::prelude::*;
+use smallvec::SmallVec;
+use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::offsets::Offsets;
 use super::placement::{ClockGroup, PartialPlacements, Placement, ZoneBasis};
 use crate::RuleSet;
 use crate::cluster::logs::SourceId;
 use crate::cluster::who::{Attributed, Statement, StatementId};
-use crate::rule::Kind;
 use crate::time::{MINUTE, Stamp, ZONE_STEP, is_dated};
 use crate::tolerance::{LOGGING_DELAY, WIDEST_ZONE_DIFFERENCE};
 
@@ -48,18 +49,20 @@ struct Ballot {
 
 impl SharedEvents {
     pub(super) fn new(logs: &Attributed, rules: &RuleSet) -> Self {
-        let mut keys: IndexSet<_, RandomState> = IndexSet::default();
-        let mut event_of: IndexVec<StatementId, Option<usize>> = IndexVec::new();
-        for statement in &logs.statements.all {
-            event_of.push(event_key(logs, rules, statement).map(|key| keys.insert_full(key).0));
-        }
-        let mut events = vec![Vec::new(); keys.len()];
+        let keys = Vec::from_par_iter(logs.statements.all.raw.par_iter().map(|it| event_key(logs, rules, it)));
+        let (mut distinct, mut event_of) = (IndexSet::<u64, RandomState>::default(), IndexVec::<StatementId, _>::new());
+        event_of.extend(keys.into_iter().map(|key| Some(distinct.insert_full(key?).0 as u32)));
+        let mut events = vec![SmallVec::new(); distinct.len()];
         for (source, origin) in logs.writers.origins.iter_enumerated() {
             for signal in logs.signals.of(source) {
                 if let Some(event) = event_of[signal.content]
                     && is_dated(signal.time.wall())
                 {
-                    events[event].push(Report { group: ClockGroup::of(origin), source, stamp: signal.time.into() });
+                    events[event as usize].push(Report {
+                        group: ClockGroup::of(origin),
+                        source,
+                        stamp: signal.time.into(),
+                    });
                 }
             }
         }
@@ -100,21 +103,23 @@ impl SharedEvents {
 }
 
 /// Two statements with the same key are of one moment, by the `sync` captures of their event.
-fn event_key<'a>(logs: &'a Attributed, rules: &RuleSet, statement: &Statement) -> Option<(Kind, Vec<&'a str>)> {
+fn event_key(logs: &Attributed, rules: &RuleSet, statement: &Statement) -> Option<u64> {
     let names = &rules.event(statement.kind)?.sync;
     if names.is_empty() {
         return None;
     }
     let captures = logs.catalog.captures.get(statement.captures);
-    Some((statement.kind, names.iter().map(|name| captures.get(name)).collect::<Option<_>>()?))
+    names
+        .iter()
+        .try_fold(statement.kind.0.into(), |hash, name| Some(xxh3_64_with_seed(captures.get(name)?.as_bytes(), hash)))
 }
 
-fn one_report_for_each_group(mut reports: Vec<Report>) -> Option<Vec<Report>> {
+fn one_report_for_each_group(mut reports: SmallVec<[Report; 1]>) -> Option<Vec<Report>> {
     reports.sort_by_key(|report| (report.group, report.stamp.wall));
     reports.dedup_by(|later, first| later.group == first.group && later.stamp.wall - first.stamp.wall <= LOGGING_DELAY);
     // An event that one group logged twice is not one moment: its numbering has started over.
     let is_one_moment = reports.windows(2).all(|pair| pair[0].group != pair[1].group);
-    if reports.len() > 1 && is_one_moment { Some(reports) } else { None }
+    if reports.len() > 1 && is_one_moment { Some(reports.into_vec()) } else { None }
 }
 
 impl Ballot {

@@ -62,9 +62,13 @@ impl SourceTime {
     fn new(source: SourceId, chunks: &[SourceChunk], local: &LocalTimes, clock: &Clock) -> Self {
         let placement = &clock.placements[source];
         let mut chunk_times: Vec<Option<TimeRange>> = vec![None; chunks.len()];
+        // Most runs are in the chunk of the one before.
+        let (mut line, mut later) = (None, 0);
         let intervals = local.dated_runs(source).map(|run| {
             let start = placement.instant(run.start());
-            let later = chunks.partition_point(|chunk| chunk.bookmark.first_line <= run.line.into());
+            if line.replace(run.line) != Some(run.line) {
+                later = chunks.partition_point(|chunk| chunk.bookmark.first_line <= run.line.into());
+            }
             if let Some(times) = chunk_times[..later].last_mut() {
                 let own = TimeRange { first: start, last: start + run.length() - 1 };
                 *times = Some(times.map_or(own, |times| times.union(own)));

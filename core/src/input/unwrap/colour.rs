@@ -1,6 +1,8 @@
 //! Removes what a terminal or an editor adds for the eye: escape sequences, which mostly set colours, and spaces that
 //! do not break.
 
+use std::borrow::Cow;
+
 use anstream::adapter::strip_str;
 use memchr::memchr2_iter;
 
@@ -8,21 +10,26 @@ const ESCAPE: u8 = 0x1b;
 const BELL: char = '\x07';
 const HARD_SPACE: &str = "\u{a0}";
 
-/// Gives `text` itself if it has neither, and else a copy in `scratch`.
-pub(super) fn strip<'a>(text: &'a [u8], scratch: &'a mut Vec<u8>) -> &'a [u8] {
+#[inline]
+pub(super) fn strip(text: &[u8]) -> Cow<'_, [u8]> {
     let hard_space = HARD_SPACE.as_bytes();
     let mut candidates = memchr2_iter(ESCAPE, hard_space[0], text);
     if !candidates.any(|at| text[at] == ESCAPE || text[at..].starts_with(hard_space)) {
-        return text;
+        return text.into();
     }
-    scratch.clear();
+    printable(text).into()
+}
+
+#[cold]
+fn printable(text: &[u8]) -> Vec<u8> {
+    let mut kept = Vec::with_capacity(text.len());
     // A sequence that is never closed must not swallow the next line, and Buildkite closes its own with a bell.
     for part in String::from_utf8_lossy(text).replace(HARD_SPACE, " ").split_inclusive(['\n', BELL]) {
         for printable in strip_str(part) {
-            scratch.extend_from_slice(printable.as_bytes());
+            kept.extend_from_slice(printable.as_bytes());
         }
     }
-    scratch
+    kept
 }
 
 #[cfg(test)]
@@ -30,7 +37,7 @@ mod tests {
     use super::*;
 
     fn stripped(text: &[u8]) -> String {
-        String::from_utf8_lossy(strip(text, &mut Vec::new())).into_owned()
+        String::from_utf8_lossy(&strip(text)).into_owned()
     }
 
     #[test]

@@ -16,6 +16,12 @@ pub(super) struct Field {
     pub original: Span,
 }
 
+impl Field {
+    fn rank(&self) -> u8 {
+        self.meaning.map_or(u8::MAX, |(_, rank)| rank)
+    }
+}
+
 #[derive(Default)]
 pub(super) struct Fields {
     pub list: Vec<Field>,
@@ -32,16 +38,26 @@ impl Fields {
         self.bytes.clear();
     }
 
+    #[inline]
     fn with(&self, role: Role, from: usize) -> impl DoubleEndedIterator<Item = &Field> {
         self.list[from..].iter().filter(move |field| field.meaning.is_some_and(|(its, _)| its == role))
     }
 
     /// The best field with this role that `read` accepts.
+    #[inline(always)]
     fn read<T>(&self, role: Role, from: usize, read: impl Fn(&[u8]) -> Option<T>) -> Option<(&Field, T)> {
-        let readable = self.with(role, from).filter_map(|field| Some((field, read(field.value.of(&self.bytes))?)));
-        readable.min_by_key(|(field, _)| field.meaning.map(|(_, rank)| rank))
+        let mut best: Option<(&Field, T)> = None;
+        for field in self.with(role, from) {
+            if best.as_ref().is_none_or(|(best, _)| field.rank() < best.rank())
+                && let Some(value) = read(field.value.of(&self.bytes))
+            {
+                best = Some((field, value));
+            }
+        }
+        best
     }
 
+    #[inline]
     fn value(&self, role: Role, from: usize) -> Option<Span> {
         self.read(role, from, |value| (!value.is_empty()).then_some(())).map(|(field, ())| field.value)
     }
@@ -52,9 +68,9 @@ impl Fields {
         Some(Stamp { wall: time.wall + nanoseconds.map_or(0, |(_, nanos)| i64::from(nanos / 1_000_000)), ..time })
     }
 
-    pub(super) fn message(&self, from: usize) -> Option<Field> {
+    pub(super) fn message(&self, from: usize) -> Option<&Field> {
         let texts = self.with(Role::Message, from).filter(|field| field.is_string);
-        texts.min_by_key(|field| (field.value.start == field.value.end, field.meaning.map(|(_, rank)| rank))).copied()
+        texts.min_by_key(|field| (field.value.start == field.value.end, field.rank()))
     }
 
     /// Whether the entry is one piece of a process's standard error, or else of its standard output, if it says.
@@ -65,14 +81,19 @@ impl Fields {
     /// The entry in the fields from `from` on. Those before can still name its writer.
     /// `written` is the object's own text, if that is at hand.
     pub(super) fn entry(&mut self, from: usize, written: Option<&[u8]>) -> Option<Entry<'_>> {
-        let place = self.message(from).or(self.list.get(from).copied())?;
+        let message = self.message(from).copied();
+        let place = message.or(self.list.get(from).copied())?;
         let level = self.read(Role::Level, from, Level::of_field).map(|(_, level)| level);
         let mut text = std::mem::take(&mut self.text);
         text.clear();
-        let kind = self.spell(from, written, level, &mut text);
+        let kind = self.spell(from, message, written, level, &mut text);
         self.text = text;
         let name = |role| {
-            let name = self.value(role, from).or_else(|| self.value(role, 0)).unwrap_or_default().of(&self.bytes);
+            let name = self
+                .value(role, from)
+                .or_else(|| (from > 0).then(|| self.value(role, 0))?)
+                .unwrap_or_default()
+                .of(&self.bytes);
             // Some stores put a second pair of quotes around a name.
             name.strip_prefix(b"\"").and_then(|name| name.strip_suffix(b"\"")).unwrap_or(name)
         };
@@ -97,8 +118,14 @@ impl Fields {
     }
 
     /// Writes the record as Kafka's own layout would have it, less the time.
-    fn spell(&self, from: usize, written: Option<&[u8]>, level: Option<Level>, text: &mut Vec<u8>) -> Kind {
-        let message = self.message(from);
+    fn spell(
+        &self,
+        from: usize,
+        message: Option<Field>,
+        written: Option<&[u8]>,
+        level: Option<Level>,
+        text: &mut Vec<u8>,
+    ) -> Kind {
         let words = message.map_or(&[][..], |message| message.value.of(&self.bytes));
         let logger = self.value(Role::Logger, from).map(|logger| logger.of(&self.bytes));
         let is_printed_line = message.is_some_and(|message| keys::holds_printed_line(message.key.of(&self.bytes)));

@@ -74,7 +74,7 @@ impl Form {
         let mut has_colours = false;
         let mut colourless = Vec::new();
         for line in lines {
-            let stripped = colour::strip(line, &mut Vec::new()).to_vec();
+            let stripped = colour::strip(line).into_owned();
             has_colours |= stripped != line;
             colourless.push(stripped);
         }
@@ -100,7 +100,7 @@ fn opens_plainly<'a>(lines: impl Iterator<Item = &'a [u8]>) -> bool {
     let mut section = section::Section::default();
     let mut records = 0;
     for line in lines {
-        if colour::strip(line, &mut Vec::new()) != line || section.read(line) || dialect::is_surely_wrapped(line) {
+        if colour::strip(line) != line || section.read(line) || dialect::is_surely_wrapped(line) {
             return false;
         }
         match Head::parse(line) {

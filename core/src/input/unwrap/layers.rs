@@ -24,7 +24,8 @@ pub(super) struct Layers<'a> {
     unfinished: Vec<(bool, Batch)>,
     /// A runtime ends each whole line, while a store that keeps the same keys has trimmed them all.
     has_line_ends: bool,
-    spare: Vec<(Box<Parser>, Vec<u8>)>,
+    #[expect(clippy::vec_box, reason = "one is taken out and put back for each line")]
+    spare_parsers: Vec<Box<Parser>>,
     depth: usize,
     longest: usize,
     has_cut: bool,
@@ -32,8 +33,18 @@ pub(super) struct Layers<'a> {
 
 impl<'a> Layers<'a> {
     pub(super) fn new(streams: Streams<'a>, longest: usize) -> Self {
-        let (batch, course, unfinished, spare) = Default::default();
-        Self { streams, batch, course, unfinished, has_line_ends: false, spare, depth: 0, longest, has_cut: false }
+        let (batch, course, unfinished, spare_parsers) = Default::default();
+        Self {
+            streams,
+            batch,
+            course,
+            unfinished,
+            has_line_ends: false,
+            spare_parsers,
+            depth: 0,
+            longest,
+            has_cut: false,
+        }
     }
 
     pub(super) fn read_lines(&mut self, lines: &mut Lines, dialect: Dialect) -> io::Result<()> {
@@ -50,7 +61,7 @@ impl<'a> Layers<'a> {
     }
 
     pub(super) fn add_in_section(&mut self, entry: Entry, section: &mut Section, dialect: Dialect) {
-        if dialect.sections && section.read(colour::strip(entry.text, &mut Vec::new())) {
+        if dialect.sections && section.read(&colour::strip(entry.text)) {
             self.add(section.name(Entry { text: &[], kind: Kind::Heading, ..entry }));
         } else {
             self.peel(section.name(entry), dialect, true);
@@ -79,24 +90,14 @@ impl<'a> Layers<'a> {
         self.has_cut
     }
 
-    fn with_spare(&mut self, work: impl FnOnce(&mut Self, &mut Parser, &mut Vec<u8>)) {
-        let (mut parser, mut scratch) =
-            self.spare.pop().unwrap_or_else(|| (Box::new(Parser::new(self.longest)), Vec::new()));
-        work(self, &mut parser, &mut scratch);
-        self.spare.push((parser, scratch));
-    }
-
     fn peel(&mut self, outer: Entry, dialect: Dialect, is_files_line: bool) {
-        self.with_spare(|layers, _, scratch| {
-            let text = colour::strip(outer.text, scratch);
-            match prefix::peel(Entry { text, ..outer }, dialect) {
-                (entry, Some(piece)) if piece.is_last && layers.unfinished.is_empty() => layers.open(entry),
-                (entry, Some(piece)) => layers.add_piece(entry, piece),
-                (entry, None) if is_files_line => layers.open(entry),
-                (entry, None) if entry.kind == Kind::Bare => layers.open(Entry { kind: outer.kind, ..entry }),
-                (entry, None) => layers.open(Entry { kind: Kind::Line, ..entry }),
-            }
-        });
+        match prefix::peel(Entry { text: &colour::strip(outer.text), ..outer }, dialect) {
+            (entry, Some(piece)) if piece.is_last && self.unfinished.is_empty() => self.open(entry),
+            (entry, Some(piece)) => self.add_piece(entry, piece),
+            (entry, None) if is_files_line => self.open(entry),
+            (entry, None) if entry.kind == Kind::Bare => self.open(Entry { kind: outer.kind, ..entry }),
+            (entry, None) => self.open(Entry { kind: Kind::Line, ..entry }),
+        }
     }
 
     fn add_inner_fields(&mut self, outer: Entry, fields: &mut Fields, from: usize, written: Option<&[u8]>) {
@@ -113,9 +114,7 @@ impl<'a> Layers<'a> {
         let entry = Entry { text, original, site: outer.site, machine, program, time, level, ..inner };
         let is_ended = text.len() < inner.text.len();
         match is_stderr {
-            _ if entry.kind == Kind::Record => self.with_spare(|layers, _, scratch| {
-                layers.add(Entry { text: colour::strip(entry.text, scratch), ..entry })
-            }),
+            _ if entry.kind == Kind::Record => self.add(Entry { text: &colour::strip(entry.text), ..entry }),
             Some(is_stderr) if is_ended || self.has_line_ends || text.len() >= DOCKER_PIECE => {
                 self.has_line_ends |= is_ended;
                 self.add_piece(entry, Piece { is_stderr, is_last: is_ended });
@@ -152,36 +151,39 @@ impl<'a> Layers<'a> {
     }
 
     fn open_whole(&mut self, entry: Entry) {
-        self.with_spare(|layers, _, scratch| layers.open(Entry { text: colour::strip(entry.text, scratch), ..entry }));
+        self.open(Entry { text: &colour::strip(entry.text), ..entry });
     }
 
     /// Looks into an entry that has no prefix left.
+    #[inline]
     fn open(&mut self, entry: Entry) {
-        if self.depth < DEEPEST && json::opens_object(entry.text) {
-            let mut is_read = false;
-            self.depth += 1;
-            self.with_spare(|layers, parser, _| {
-                parser.read_text(entry.text, entry.line, &mut |fields, from| {
-                    if fields.message(from).is_some() || (fields.time(from).is_some() && is_read) {
-                        let written = (!fields.is_nested && !is_read).then_some(entry.text);
-                        layers.add_inner_fields(entry, fields, from, written);
-                        is_read = true;
-                    }
-                });
-            });
-            self.depth -= 1;
-            if is_read {
-                return;
-            }
+        if self.depth < DEEPEST && json::opens_object(entry.text) && self.open_json(entry) {
+            return;
         }
         if entry.kind == Kind::Tagged && memchr::memmem::find(entry.text, b"#01").is_some() {
-            return self.with_spare(|layers, _, scratch| {
-                layers.add(Entry { text: unescape_syslog(entry.text, scratch), ..entry })
-            });
+            return self.add(Entry { text: &unescape_syslog(entry.text), ..entry });
         }
         self.add(entry);
     }
 
+    /// Says whether the JSON held an entry.
+    fn open_json(&mut self, entry: Entry) -> bool {
+        let mut parser = self.spare_parsers.pop().unwrap_or_else(|| Box::new(Parser::new(self.longest)));
+        let mut is_read = false;
+        self.depth += 1;
+        parser.read_text(entry.text, entry.line, &mut |fields, from| {
+            if fields.message(from).is_some() || (fields.time(from).is_some() && is_read) {
+                let written = (!fields.is_nested && !is_read).then_some(entry.text);
+                self.add_inner_fields(entry, fields, from, written);
+                is_read = true;
+            }
+        });
+        self.depth -= 1;
+        self.spare_parsers.push(parser);
+        is_read
+    }
+
+    #[inline]
     pub(super) fn add(&mut self, entry: Entry) {
         if self.batch.ends_before(&entry, &self.course) {
             self.batch.drain(&mut self.streams);
@@ -212,8 +214,8 @@ fn append_indented_object(lines: &mut Lines, line: &mut Vec<u8>) {
 }
 
 /// rsyslog spells control characters in octal.
-fn unescape_syslog<'a>(mut text: &[u8], scratch: &'a mut Vec<u8>) -> &'a [u8] {
-    scratch.clear();
+fn unescape_syslog(mut text: &[u8]) -> Vec<u8> {
+    let mut unescaped = Vec::with_capacity(text.len());
     while let Some((&first, rest)) = text.split_first() {
         let (byte, rest) = match text {
             [b'#', b'0', b'1', b'1', rest @ ..] => (b'\t', rest),
@@ -221,8 +223,8 @@ fn unescape_syslog<'a>(mut text: &[u8], scratch: &'a mut Vec<u8>) -> &'a [u8] {
             [b'#', b'0', b'1', b'5', rest @ ..] => (b'\r', rest),
             _ => (first, rest),
         };
-        scratch.push(byte);
+        unescaped.push(byte);
         text = rest;
     }
-    scratch
+    unescaped
 }

@@ -20,6 +20,7 @@ mod origin;
 mod prefix;
 mod section;
 mod snapshots;
+mod stops;
 mod stream;
 mod table;
 mod yaml;

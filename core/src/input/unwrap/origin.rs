@@ -13,7 +13,7 @@ const OPENING: usize = 72;
 const ELISION: &str = " … ";
 
 pub(crate) fn without_colours(quote: &str) -> String {
-    String::from_utf8_lossy(colour::strip(quote.as_bytes(), &mut Vec::new())).into_owned()
+    String::from_utf8_lossy(&colour::strip(quote.as_bytes())).into_owned()
 }
 
 /// A quote without its wrappers, for where there is room for only a part of it.
@@ -109,8 +109,8 @@ impl Origins {
             &text[Head::parse(text).filter(|head| head.stamp.is_none()).map_or(0, |head| head.message_start)..];
         let telling =
             message.trim_ascii().split(|byte| b"\"\t({".contains(byte)).next().unwrap_or_default().trim_ascii_end();
-        let (telling, mut scratch) = (&telling[..telling.len().min(24)], Vec::new());
-        let shown = colour::strip(original, &mut scratch);
+        let telling = &telling[..telling.len().min(24)];
+        let shown = colour::strip(original);
         // For so short a text, preparing a faster search takes longer than this one.
         let starts =
             telling.first().map(|&first| memchr::memchr_iter(first, &shown[..shown.len().min(2 * OPENING + 1)]));

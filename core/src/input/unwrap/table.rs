@@ -6,7 +6,7 @@ use super::fields::{Field, Fields};
 use super::keys::{self, Meaning, Role};
 use super::layers::Layers;
 use super::prefix::Dialect;
-use super::{Lines, Span};
+use super::{Lines, Span, stops};
 
 pub(in crate::input) struct Columns {
     header_line: u64,
@@ -150,11 +150,10 @@ impl Quoting {
                     (*self, *line) = (Self::Inside, rest);
                     continue;
                 }
-                (Self::Inside, _) => memchr::memchr(b'"', line),
-                _ => memchr::memchr2(delimiter, b'\n', line),
+                (Self::Inside, _) => stops::copy_before(line, [b'"'], value),
+                _ => stops::copy_before(line, [delimiter, b'\n'], value),
             };
-            let (plain, rest) = line.split_at(end.unwrap_or(line.len()));
-            value.extend_from_slice(plain);
+            let rest = &line[end..];
             match *rest {
                 [] => return None,
                 [b'"', b'"', ..] => {

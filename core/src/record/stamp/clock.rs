@@ -1,11 +1,11 @@
 //! The time of day, on a clock of 24 hours or of 12.
 
+use nom::Parser;
 use nom::branch::alt;
-use nom::bytes::complete::{tag, take_while_m_n};
+use nom::bytes::complete::tag;
 use nom::character::complete::{char, one_of};
 use nom::combinator::opt;
 use nom::sequence::{preceded, terminated};
-use nom::{AsChar, Parser};
 
 use super::{NO_MATCH, Parsed, digits, pair, space, zone};
 use crate::time::{HOUR, MINUTE, Millis, SECOND};
@@ -92,8 +92,9 @@ pub(super) fn fraction(text: &[u8]) -> Parsed<'_, Millis> {
     {
         return Ok((&rest[3..], [a, b, c].iter().fold(0, |millis, digit| millis * 10 + Millis::from(digit - b'0'))));
     }
-    let millis = |digits: &[u8]| digits.iter().zip([100, 10, 1]).map(|(d, scale)| Millis::from(d - b'0') * scale).sum();
-    take_while_m_n(1, 9, AsChar::is_dec_digit).map(millis).parse(rest)
+    let (digits, rest) = rest.split_at(rest.iter().take(9).take_while(|byte| byte.is_ascii_digit()).count());
+    let millis = digits.iter().zip([100, 10, 1]).map(|(digit, scale)| Millis::from(digit - b'0') * scale).sum();
+    if digits.is_empty() { Err(NO_MATCH) } else { Ok((rest, millis)) }
 }
 
 /// The time after a date, in any form: `6:07:08 PM`, `오후 6:07:08`, `18.07.08` or `18 h 07 min 08 s`.

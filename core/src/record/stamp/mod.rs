@@ -84,8 +84,8 @@ pub(super) fn undated(text: &[u8]) -> Option<(Stamp, usize)> {
 
 /// The whole value of a time field. Only here can a bare number be taken for one.
 pub(crate) fn field(text: &[u8]) -> Option<Stamp> {
-    let number = epoch(text).filter(|&(_, length)| length == text.len());
-    let found = number.or_else(|| dated(text)).or_else(|| without_year(text));
+    let number = || epoch(text).filter(|&(_, length)| length == text.len());
+    let found = iso(text).or_else(number).or_else(|| dated(text)).or_else(|| without_year(text));
     found.map(|(stamp, _)| stamp).or_else(|| whole(text.trim_ascii()))
 }
 
@@ -113,9 +113,11 @@ pub(crate) fn iso(text: &[u8]) -> Option<(Stamp, usize)> {
     let year = i16::from(pair(y0, y1)?) * 100 + i16::from(pair(y2, y3)?);
     let date = midnight(year, pair(m0, m1)?, pair(d0, d1)?)?;
     let (rest, time) = time_of_day(&text[11..]).ok()?;
-    // Kafka's own stamps end here.
-    if rest.starts_with(b"]") {
-        return Some((Stamp::without_zone(date + time), text.len() - rest.len()));
+    // Kafka's own stamps end here, and so do most of a wrapper's.
+    match rest {
+        [b']', ..] => return Some((Stamp::without_zone(date + time), text.len() - rest.len())),
+        [b'Z', ..] => return Some((Stamp::utc(date + time), text.len() - rest.len() + 1)),
+        _ => {}
     }
     let (rest, time) = with_marker(rest, time);
     let (rest, offset) = opt(zone).parse(rest).ok()?;

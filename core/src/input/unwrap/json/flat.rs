@@ -3,10 +3,10 @@
 //! The fields are spans of one copy of the line, where the parser of documents copies each token.
 //! `docs/performance.md` says what this buys.
 
-use super::super::Span;
 use super::super::fields::{Field, Fields};
 use super::super::keys::RecentKeys;
-use super::token::{self, Token};
+use super::super::{Span, stops};
+use super::token::{self, STRING_STOPS, Token};
 use super::{LONGEST_KEY, MOST_FIELDS};
 
 /// Fills `fields`, which must be empty. For any other line it returns `None`, and what it has added means nothing.
@@ -20,11 +20,11 @@ pub(super) fn read(text: &[u8], line: u64, keys: &mut RecentKeys, fields: &mut F
     };
     while list.len() < MOST_FIELDS {
         rest = without_space(rest).strip_prefix(b"\"")?;
-        let key = span_of_first(rest.iter().take(LONGEST_KEY).position(|byte| b"\"\\\n".contains(byte))?, rest);
+        let key = span_of_first(Some(stops::find(rest, STRING_STOPS)).filter(|&length| length < LONGEST_KEY)?, rest);
         rest = without_space(text[key.end..].strip_prefix(b"\":")?);
         let (value, is_string) = if let [b'"', inside @ ..] = rest
-            && let Some(length) = memchr::memchr3(b'"', b'\\', b'\n', inside)
-            && inside[length] == b'"'
+            && let length = stops::find(inside, STRING_STOPS)
+            && inside.get(length) == Some(&b'"')
         {
             rest = &inside[length + 1..];
             (span_of_first(length, inside), true)

@@ -2,6 +2,11 @@
 
 use std::io::BufRead;
 
+use super::super::stops;
+
+/// These end a run of bytes that stand for themselves in a string.
+pub(super) const STRING_STOPS: [u8; 3] = *b"\"\\\n";
+
 pub(super) enum Token {
     Open {
         is_object: bool,
@@ -49,27 +54,26 @@ pub(super) fn next(text: &mut impl BufRead, out: &mut Vec<u8>, room: usize) -> T
 
 fn string(text: &mut impl BufRead, out: &mut Vec<u8>, end: usize) -> Token {
     let mut is_cut = false;
-    let mut add = |bytes: &[u8]| {
-        let kept = bytes.len().min(end.saturating_sub(out.len()));
-        is_cut |= kept < bytes.len();
-        out.extend_from_slice(&bytes[..kept]);
-    };
     let is_unfinished = loop {
-        let ahead = text.fill_buf().unwrap_or_default();
-        let plain = memchr::memchr3(b'"', b'\\', b'\n', ahead).unwrap_or(ahead.len());
-        add(&ahead[..plain]);
+        let plain = stops::copy_before(text.fill_buf().unwrap_or_default(), STRING_STOPS, out);
         text.consume(plain);
+        is_cut |= out.len() > end;
+        out.truncate(end);
         match take_if(text, |byte| byte != b'\n') {
             None => break true,
             Some(b'"') => break false,
-            Some(b'\\') => add(escape(text).unwrap_or(char::REPLACEMENT_CHARACTER).encode_utf8(&mut [0; 4]).as_bytes()),
-            Some(byte) => add(&[byte]),
+            Some(b'\\') => match escape(text).unwrap_or(char::REPLACEMENT_CHARACTER) {
+                ascii @ ..='\x7f' => out.push(ascii as u8),
+                other => out.extend_from_slice(other.encode_utf8(&mut [0; 4]).as_bytes()),
+            },
+            Some(byte) => out.push(byte),
         }
     };
     Token::Value { is_string: true, is_cut, is_unfinished }
 }
 
 /// What follows a backslash.
+#[inline(always)]
 fn escape(text: &mut impl BufRead) -> Option<char> {
     match take_if(text, |byte| byte.is_ascii_graphic())? {
         b'n' => Some('\n'),

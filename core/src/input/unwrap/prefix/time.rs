@@ -70,6 +70,9 @@ pub(super) fn time_of_day(text: &[u8]) -> Parsed<'_, &[u8]> {
 /// `TIME stdout F ` from a CRI runtime, or the time alone from `--timestamps`.
 pub(super) fn runtime(text: &[u8]) -> Parsed<'_, Prefix<'_>> {
     let (rest, time) = stamp_by(stamp::iso)(text)?;
+    if let Some(rest) = rest.strip_prefix(b" stdout F ") {
+        return Ok((rest, Prefix { piece: Some(Piece { is_stderr: false, is_last: true }), ..Prefix::at(time) }));
+    }
     // Docker and the kubelet print nanoseconds, which no logging library does by default.
     let has_nanoseconds = text.get(20..27).is_some_and(|digits| digits.iter().all(u8::is_ascii_digit));
     let pipe = alt((tag(" stdout ").map(|_| false), tag(" stderr ").map(|_| true)));
