@@ -35,6 +35,7 @@ pub(super) fn merge_with_detected(timed: Timed, rules: &RuleSet, is_detailed: bo
         signals.extend(detection.into_signal(rules, &writers.nodes, &mut catalog, &mut statements));
     }
     drop(samples);
+    catalog.captures.settle();
 
     repeat_for_other_brokers(&mut signals, &statements);
     let statements = statements.all;

@@ -76,7 +76,7 @@ pub(super) fn list<'c>(
 ) -> Vec<Event> {
     let mut all: Vec<Run> = shown.episodes().flat_map(|(id, episode)| runs_of_finding(id, episode)).collect();
     add_other_runs(cluster, window, &mut all);
-    all.par_sort_by_key(Run::position);
+    all.par_sort_by_cached_key(Run::position);
     // They are taken from the end, so that their room is freed as the events grow.
     all.reverse();
     let mut events = Vec::new();
@@ -112,7 +112,8 @@ fn add_other_runs<'c>(cluster: &'c Cluster<'c>, window: Window, all: &mut Vec<Ru
         .filter(|signal| has_words(cluster, signal) && told.insert((signal.source(), signal.line)))
         .collect();
     let key = |signal: &&Signal| (signal.captures_id(), signal.kind(), subject(cluster, signal));
-    others.par_sort_by_key(key);
+    drop(told);
+    others.par_sort_by_cached_key(key);
     for run in others.chunk_by(|a, b| key(a) == key(b)).flat_map(repeats) {
         // A run that reaches into the window stays whole, as it does when a saved report or the page is narrowed.
         if window.overlaps(run[0].time, run[run.len() - 1].time) {

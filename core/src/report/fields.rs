@@ -6,7 +6,7 @@ use super::{
 use crate::name;
 
 /// What a string is.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum Field<'a> {
     /// A sentence that may have values from the logs in it.
     Text,
@@ -24,13 +24,33 @@ pub(crate) enum Field<'a> {
     Capture(&'a str),
 }
 
-type Visit<'v, 's> = &'v mut dyn FnMut(Field, &'s mut String);
+type Visit<'v, 's> = &'v mut dyn FnMut(Field<'s>, &'s mut String);
 
-fn each<'s>(visit: Visit<'_, 's>, field: Field, strings: impl IntoIterator<Item = &'s mut String>) {
+fn each<'s>(visit: Visit<'_, 's>, field: Field<'s>, strings: impl IntoIterator<Item = &'s mut String>) {
     strings.into_iter().for_each(|string| visit(field, string));
 }
 
+/// So many strings are shared out among the threads at a time.
+const BATCH: usize = 1 << 13;
+
 impl Report {
+    /// Gives `work` the strings that are wanted, in their order.
+    pub(super) fn visit_in_batches<'s>(
+        &'s mut self,
+        mut is_wanted: impl FnMut(Field, &str) -> bool,
+        mut work: impl FnMut(&mut [(Field<'s>, &'s mut String)]),
+    ) {
+        let mut batch = Vec::new();
+        self.visit_strings(&mut |field, text| {
+            batch.extend(is_wanted(field, text).then_some((field, text)));
+            if batch.len() == BATCH {
+                work(&mut batch);
+                batch.clear();
+            }
+        });
+        work(&mut batch);
+    }
+
     /// In the order in which a reader meets them, but for the events, which come last.
     pub(super) fn visit_strings<'s>(&'s mut self, visit: Visit<'_, 's>) {
         // Naming each field makes a new one a compile error here, rather than a leak.

@@ -10,9 +10,10 @@ impl Report {
     /// Commands are left as they are: their values were masked before they were quoted, and masking them again
     /// could unbalance the quotes.
     pub(crate) fn without_secrets(mut self) -> Self {
-        let mut strings = Vec::new();
-        self.visit_strings(&mut |field, text| strings.extend((field != Field::Command).then_some(text)));
-        strings.into_par_iter().for_each(|text| *text = mask_secrets(std::mem::take(text)));
+        self.visit_in_batches(
+            |field, _| field != Field::Command,
+            |batch| batch.par_iter_mut().for_each(|(_, text)| **text = mask_secrets(std::mem::take(text))),
+        );
         self
     }
 }

@@ -103,6 +103,11 @@ impl CaptureSets {
         self.store_part(OWN_TEXT, part, fingerprint)
     }
 
+    /// Frees what only serves to store more sets.
+    pub(in crate::cluster) fn settle(&mut self) {
+        self.by_hash = HashMap::default();
+    }
+
     fn write(&mut self, set: Captures) -> Range<usize> {
         let text = &mut self.texts[OWN_TEXT];
         text.push_str(set.0);

@@ -50,10 +50,26 @@ fn peel(line: &[u8], dialect: Dialect) -> Entry<'_> {
     prefix::peel(Entry::of_line(0, line), dialect).0
 }
 
-/// What is left of `line` in the `wider` dialect, if that takes off more than the `narrower` one.
-fn left_by(line: &[u8], narrower: Dialect, wider: Dialect) -> Option<&[u8]> {
-    let rest = peel(line, wider).text;
-    (rest.len() < line.len() && rest.len() < peel(line, narrower).text.len()).then_some(rest)
+/// A line, and how much of it is left in the dialect that is known so far.
+#[derive(Clone, Copy)]
+struct Peeled<'a> {
+    line: &'a [u8],
+    left: usize,
+}
+
+impl<'a> Peeled<'a> {
+    fn all(lines: &[&'a [u8]], dialect: Dialect) -> Vec<Self> {
+        lines.iter().map(|&line| Self { line, left: peel(line, dialect).text.len() }).collect()
+    }
+
+    /// What is left of it in the `wider` dialect, if that takes off more. A line that has no prefix so far would have to
+    /// open with the new one, which is much quicker to rule out than all.
+    fn left_by(self, wider: Dialect, opens_with_it: bool) -> Option<&'a [u8]> {
+        if self.left == self.line.len() && !opens_with_it {
+            return None;
+        }
+        Some(peel(self.line, wider).text).filter(|rest| rest.len() < self.left)
+    }
 }
 
 /// Whether `text` starts as a line of a log does, and as no message does.
@@ -63,11 +79,12 @@ fn is_whole_line(text: &[u8]) -> bool {
 
 /// `plain` lines open a record and have no sure prefix.
 fn time_form(lines: &[&[u8]], dialect: Dialect, plain: usize) -> Option<TimeForm> {
+    let lines = Peeled::all(lines, dialect);
     TimeForm::ALL.into_iter().find(|&form| {
         let (mut stamped, mut whole, mut without_level) = (0, 0, 0);
         let mut is_from_jenkins = false;
-        for &line in lines {
-            let rest = left_by(line, dialect, Dialect { time: Some(form), ..dialect });
+        for peeled @ &Peeled { line, .. } in &lines {
+            let rest = peeled.left_by(Dialect { time: Some(form), ..dialect }, form.opens(line));
             is_from_jenkins |= JENKINS_LINES.iter().any(|opening| rest.unwrap_or(line).starts_with(opening));
             let Some(rest) = rest else { continue };
             stamped += 1;
@@ -86,12 +103,13 @@ fn time_form(lines: &[&[u8]], dialect: Dialect, plain: usize) -> Option<TimeForm
 }
 
 fn writer_form(lines: &[&[u8]], dialect: Dialect) -> Option<WriterForm> {
+    let lines = Peeled::all(lines, dialect);
     let mut best = None;
     let mut most_whole = 0;
     for form in WriterForm::ALL {
         let (mut named, mut unnamed, mut whole, mut from_cloudwatch) = (0, 0, 0, 0);
-        for &line in lines {
-            match left_by(line, dialect, Dialect { writer: Some(form), ..dialect }) {
+        for peeled @ &Peeled { line, .. } in &lines {
+            match peeled.left_by(Dialect { writer: Some(form), ..dialect }, form.opens(line)) {
                 Some(rest) => {
                     named += 1;
                     whole += usize::from(is_whole_line(rest));

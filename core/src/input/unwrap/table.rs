@@ -150,15 +150,18 @@ impl Quoting {
                     (*self, *line) = (Self::Inside, rest);
                     continue;
                 }
-                (Self::Inside, _) => stops::copy_before(line, [b'"'], value),
-                _ => stops::copy_before(line, [delimiter, b'\n'], value),
+                (Self::Inside, _) => stops::find(line, [b'"']),
+                _ => stops::find(line, [delimiter, b'\n']),
             };
-            let rest = &line[end..];
+            let (plain, rest) = line.split_at(end);
+            value.extend_from_slice(plain);
             match *rest {
                 [] => return None,
                 [b'"', b'"', ..] => {
                     value.push(b'"');
-                    *line = &rest[2..];
+                    let read =
+                        stops::unescape_some(&rest[2..], [b'"'], |[_, next]| (next == b'"').then_some(next), value);
+                    *line = &rest[2 + read..];
                 }
                 [b'"', ..] => (*self, *line) = (Self::Outside, &rest[1..]),
                 [last, ..] => {
@@ -178,7 +181,7 @@ mod tests {
 
     proptest! {
         #[test]
-        fn values_are_those_that_the_csv_crate_reads(row in "[a\",][a\", ]{0,12}") {
+        fn values_are_those_that_the_csv_crate_reads(row in "[a\",][a\", ]{0,12}|\"(a{0,9}\"\"){0,30}\",b{0,70}") {
             let text = format!("{row}\n");
             let (mut line, mut quoting, mut values) = (text.as_bytes(), Quoting::Undecided, vec![Vec::new()]);
             while quoting.read_value(&mut line, b',', values.last_mut().unwrap()) == Some(b',') {

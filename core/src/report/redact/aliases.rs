@@ -7,7 +7,9 @@ use aho_corasick::AhoCorasick;
 use foldhash::HashMap;
 use indexmap::IndexMap;
 
+use super::partitions::Partition;
 use super::spellings::{ADDRESS, FOLDER, HOST, Spellings};
+use crate::name;
 
 pub(super) struct Aliases {
     /// Each name's kind, in the order in which they were met, which the aliases are numbered in.
@@ -34,8 +36,10 @@ impl Aliases {
         }
     }
 
-    pub(super) fn knows(&self, name: &str) -> bool {
-        self.kinds.contains_key(name)
+    pub(super) fn learn_topic_of(&mut self, partition: &Partition) {
+        if !self.kinds.contains_key(partition.written) {
+            self.learn(name::TOPIC, partition.topic);
+        }
     }
 
     /// A folder in `homes` is called after the server whose logs it has. `prose` is text that no log had a part in.

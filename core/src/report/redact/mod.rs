@@ -8,10 +8,14 @@ mod partitions;
 mod spellings;
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::hash::BuildHasher;
 
+use foldhash::quality::FixedState;
 use foldhash::{HashMap, HashSet};
+use rayon::prelude::*;
 
 use self::aliases::{Aliases, Replacer};
+use self::partitions::Partition;
 use self::spellings::{FOLDER, Spellings};
 use super::Report;
 use super::fields::Field;
@@ -27,7 +31,10 @@ impl Report {
             return self;
         }
         let redactor = self.start_redaction().finish();
-        self.visit_strings(&mut |field, text| *text = redactor.replace(field, text));
+        self.visit_in_batches(
+            |_, _| true,
+            |batch| batch.par_iter_mut().for_each(|(field, text)| **text = redactor.replace(*field, text)),
+        );
         let aliases = self.cluster_aliases();
         let alias = |name: &mut String| *name = aliases.get(name).cloned().unwrap_or_default();
         self.cluster_tags().flatten().for_each(alias);
@@ -52,15 +59,16 @@ impl Report {
         // Aliases differ from one report to the next, so there would be nothing to compare these with.
         self.configuration.clear();
         let events = self.events.take();
-        self.learn_names(&mut aliases);
+        let (mut for_names, mut for_partitions) = (Searched::default(), Searched::default());
+        self.learn_names(&mut aliases, &mut for_names);
         for (kind, names) in &names {
             names.iter().for_each(|name| aliases.learn(spellings.kind(kind), name));
         }
-        self.learn_topics_of_partitions(&mut aliases);
+        self.learn_topics_of_partitions(&mut aliases, &mut for_partitions);
         // Last, so that a name's alias does not depend on which events were kept.
         self.events = events;
-        self.learn_names(&mut aliases);
-        self.learn_topics_of_partitions(&mut aliases);
+        self.learn_names(&mut aliases, &mut for_names);
+        self.learn_topics_of_partitions(&mut aliases, &mut for_partitions);
 
         let prose = self.rules.values().flat_map(|rule| [rule.explanation.as_str(), " "]).collect();
         Redaction { aliases, folder: Folder::of(self).0.to_owned(), homes: self.server_homes(), prose }
@@ -78,38 +86,37 @@ impl Report {
         own.map(|&(folder, node)| (folder.to_owned(), node.to_owned())).collect()
     }
 
-    fn learn_names(&mut self, aliases: &mut Aliases) {
-        let mut seen = RecentTexts::default();
-        self.visit_strings(&mut |field, text| {
-            if matches!(field, Field::Node | Field::Capture(_)) || seen.is_new(text) {
-                learn_names(field, text, aliases);
-            }
-        });
+    /// The texts are searched in parallel, and their names learned in order, which the aliases are numbered in.
+    fn learn_names(&mut self, aliases: &mut Aliases, searched: &mut Searched) {
+        self.visit_in_batches(
+            |field, text| searched.is_new(field, text),
+            |batch| {
+                let names = Vec::from_par_iter(batch.par_iter().flat_map_iter(|(field, text)| names_in(*field, text)));
+                names.into_iter().for_each(|(kind, name)| aliases.learn(kind, name));
+            },
+        );
     }
 
     /// Comes after the other names, because a client or a host called `billing-1` is no partition.
-    fn learn_topics_of_partitions(&mut self, aliases: &mut Aliases) {
-        let mut seen = RecentTexts::default();
-        self.visit_strings(&mut |field, text| {
-            if may_name_partitions(field) && seen.is_new(text) {
-                learn_topics_of_partitions(field, text, aliases);
-            }
-        });
+    fn learn_topics_of_partitions(&mut self, aliases: &mut Aliases, searched: &mut Searched) {
+        self.visit_in_batches(
+            |field, text| may_name_partitions(field) && searched.is_new(field, text),
+            |batch| {
+                let all =
+                    Vec::from_par_iter(batch.par_iter().flat_map_iter(|(field, text)| partitions_in(*field, text)));
+                all.iter().for_each(|partition| aliases.learn_topic_of(partition));
+            },
+        );
     }
 }
 
-/// Saves searching a text again. Nothing new is learned from one that it has forgotten.
+/// Saves searching a text again.
 #[derive(Default)]
-struct RecentTexts(HashSet<String>);
+struct Searched(HashSet<u64>);
 
-impl RecentTexts {
-    const MOST: usize = 20_000;
-
-    fn is_new(&mut self, text: &str) -> bool {
-        if self.0.len() == Self::MOST {
-            self.0.clear();
-        }
-        !self.0.contains(text) && self.0.insert(text.to_owned())
+impl Searched {
+    fn is_new(&mut self, field: Field, text: &str) -> bool {
+        self.0.insert(FixedState::default().hash_one((field, text)))
     }
 }
 
@@ -124,9 +131,9 @@ pub(crate) struct Redaction {
 impl Redaction {
     /// Adds the names in a text that is not in the report.
     pub(crate) fn learn(&mut self, field: Field, text: &str) {
-        learn_names(field, text, &mut self.aliases);
+        names_in(field, text).into_iter().for_each(|(kind, name)| self.aliases.learn(kind, name));
         if may_name_partitions(field) {
-            learn_topics_of_partitions(field, text, &mut self.aliases);
+            partitions_in(field, text).iter().for_each(|partition| self.aliases.learn_topic_of(partition));
         }
     }
 
@@ -152,9 +159,10 @@ impl Redactor {
     }
 }
 
-fn learn_names(field: Field, text: &str, aliases: &mut Aliases) {
-    let spellings = Spellings::get();
-    let mut learn = |kind, name: &str| aliases.learn(kind, name);
+/// Each comes after its kind.
+fn names_in<'t>(field: Field, text: &'t str) -> Vec<(&'static str, &'t str)> {
+    let (spellings, mut names) = (Spellings::get(), Vec::new());
+    let mut learn = |kind, name| names.push((kind, name));
     match field {
         Field::Node => learn(name::CLIENT, text),
         Field::Capture(capture) => spellings.in_capture(capture, text, &mut learn),
@@ -170,20 +178,18 @@ fn learn_names(field: Field, text: &str, aliases: &mut Aliases) {
             }
         }),
     }
+    names
 }
 
 fn may_name_partitions(field: Field) -> bool {
     matches!(field, Field::Line | Field::Message | Field::Text | Field::Capture(_))
 }
 
-fn learn_topics_of_partitions(field: Field, text: &str, aliases: &mut Aliases) {
-    for partition in partitions::find(text) {
-        // A sentence or a capture can start with a node's or a thread's name.
-        let is_quoted = matches!(field, Field::Line | Field::Message) || !text.starts_with(partition.written);
-        if is_quoted && !aliases.knows(partition.written) {
-            aliases.learn(name::TOPIC, partition.topic);
-        }
-    }
+fn partitions_in<'t>(field: Field, text: &'t str) -> Vec<Partition<'t>> {
+    let mut all = partitions::find(text);
+    // A sentence or a capture can start with a node's or a thread's name.
+    all.retain(|partition| matches!(field, Field::Line | Field::Message) || !text.starts_with(partition.written));
+    all
 }
 
 /// The names among captures and their values, by kind.

@@ -55,8 +55,11 @@ pub(super) fn next(text: &mut impl BufRead, out: &mut Vec<u8>, room: usize) -> T
 fn string(text: &mut impl BufRead, out: &mut Vec<u8>, end: usize) -> Token {
     let mut is_cut = false;
     let is_unfinished = loop {
-        let plain = stops::copy_before(text.fill_buf().unwrap_or_default(), STRING_STOPS, out);
-        text.consume(plain);
+        let ahead = text.fill_buf().unwrap_or_default();
+        let read = stops::unescape_some(ahead, STRING_STOPS, short_escape, out);
+        let plain = stops::find(&ahead[read..], STRING_STOPS);
+        out.extend_from_slice(&ahead[read..read + plain]);
+        text.consume(read + plain);
         is_cut |= out.len() > end;
         out.truncate(end);
         match take_if(text, |byte| byte != b'\n') {
@@ -72,14 +75,24 @@ fn string(text: &mut impl BufRead, out: &mut Vec<u8>, end: usize) -> Token {
     Token::Value { is_string: true, is_cut, is_unfinished }
 }
 
+/// What an escape of two bytes stands for.
+#[inline(always)]
+fn short_escape([backslash, letter]: [u8; 2]) -> Option<u8> {
+    match letter {
+        _ if backslash != b'\\' => None,
+        b'"' => Some(letter),
+        b'n' => Some(b'\n'),
+        b't' => Some(b'\t'),
+        b'r' => Some(b'\r'),
+        b'b' | b'f' => Some(b' '),
+        _ => Some(letter).filter(|&letter| letter.is_ascii_graphic() && letter != b'u'),
+    }
+}
+
 /// What follows a backslash.
 #[inline(always)]
 fn escape(text: &mut impl BufRead) -> Option<char> {
     match take_if(text, |byte| byte.is_ascii_graphic())? {
-        b'n' => Some('\n'),
-        b't' => Some('\t'),
-        b'r' => Some('\r'),
-        b'b' | b'f' => Some(' '),
         b'u' => match code_unit(text)? {
             high @ 0xd800..0xdc00 => {
                 take_if(text, |byte| byte == b'\\')?;
@@ -88,7 +101,7 @@ fn escape(text: &mut impl BufRead) -> Option<char> {
             }
             unit => char::from_u32(unit.into()),
         },
-        other => Some(other.into()),
+        letter => short_escape([b'\\', letter]).map(char::from),
     }
 }
 

@@ -36,6 +36,10 @@ impl TimeForm {
     }
 
     /// A time without a date can place no record, so it is only taken off.
+    pub(in crate::input) fn opens(self, line: &[u8]) -> bool {
+        self.parse(line.trim_ascii_start()).is_ok()
+    }
+
     pub(super) fn parse(self, text: &[u8]) -> Parsed<'_, Prefix<'_>> {
         let iso = stamp_by(stamp::iso).map(Prefix::at);
         match self {

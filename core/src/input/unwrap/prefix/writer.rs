@@ -92,6 +92,10 @@ impl WriterForm {
         Self::Word,
     ];
 
+    pub(in crate::input) fn opens(self, line: &[u8]) -> bool {
+        self.parse(line).is_ok()
+    }
+
     pub(super) fn parse(self, line: &[u8]) -> Parsed<'_, Prefix<'_>> {
         // A paste can be indented, but so are the further lines of an entry that has a name only on its first.
         let text = if matches!(self, Self::LogGroup | Self::Word) { line } else { line.trim_ascii_start() };
