@@ -208,6 +208,14 @@ impl<'c> Episode<'c> {
         sets.filter_map(move |captures| Some((captures, column.get(captures)?)))
     }
 
+    /// Whether the two have a value of this capture in common, if both have any.
+    pub(super) fn shares(&self, name: &str, other: &Self) -> Option<bool> {
+        let ours = Some(self.distinct_value_ids(name)).filter(|values| !values.is_empty())?;
+        let mut theirs = other.value_ids(name).peekable();
+        theirs.peek()?;
+        Some(theirs.any(|(_, value)| ours.binary_search(&value).is_ok()))
+    }
+
     /// They are sorted.
     pub(super) fn distinct_value_ids(&self, name: &str) -> SmallVec<[ValueId; 4]> {
         let mut values: SmallVec<_> = self.value_ids(name).map(|(_, value)| value).dedup().collect();

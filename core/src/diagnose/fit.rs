@@ -231,7 +231,11 @@ impl<'a, 'c> Trial<'a, 'c> {
             (name::REPORTER, false, _) => self.best_agreement(&causes, &self.effect.writers()),
             (name::NODE | name::REPORTER, ..) => Agreement::Unknown,
             (name::WRITER, ..) => self.best_agreement(&cause.writers(), &self.effect.writers()),
-            _ => self.agreement_in_capture(cause, name),
+            _ => match cause.shares(name, self.effect) {
+                Some(true) => Agreement::Same,
+                Some(false) => Agreement::Different,
+                None => Agreement::Unknown,
+            },
         }
     }
 
@@ -241,18 +245,6 @@ impl<'a, 'c> Trial<'a, 'c> {
             Agreement::Same
         } else if ours.iter().any(|&a| theirs.iter().any(|&b| nodes.may_be_one(a, b))) {
             Agreement::Unknown
-        } else {
-            Agreement::Different
-        }
-    }
-
-    fn agreement_in_capture(&self, cause: &Episode<'c>, name: &str) -> Agreement {
-        let ours = cause.distinct_value_ids(name);
-        let mut theirs = self.effect.value_ids(name).peekable();
-        if ours.is_empty() || theirs.peek().is_none() {
-            Agreement::Unknown
-        } else if theirs.any(|(_, value)| ours.binary_search(&value).is_ok()) {
-            Agreement::Same
         } else {
             Agreement::Different
         }

@@ -142,28 +142,20 @@ fn belong_together(earlier: &Episode, later: &Episode) -> bool {
     if are_alike && are_two_brokers && (earlier.rule.root_cause || later.first - earlier.first > TOGETHER) {
         return false;
     }
-    // One worker runs many connectors, and each fails for reasons of its own.
-    let (connectors, later_connectors) = (earlier.values(name::CONNECTOR), later.values(name::CONNECTOR));
-    if !(connectors.is_empty()
-        || later_connectors.is_empty()
-        || connectors.iter().any(|it| later_connectors.contains(it)))
-    {
+    // An unknown error is an episode only if no known failure accounts for it.
+    if earlier.kind != later.kind && (later.rule.root_cause || later.is_unknown()) {
         return false;
     }
-    let (groups, later_groups) = (earlier.values(name::GROUP), later.values(name::GROUP));
-    let share_a_group = groups.iter().any(|group| later_groups.contains(group));
-    if earlier.kind != later.kind {
-        // An unknown error is an episode only if no known failure accounts for it.
-        if later.is_unknown() {
-            return false;
-        }
-        return !later.rule.root_cause && (share_a_group || (earlier.node.is_some() && earlier.node == later.node));
-    }
-    if earlier.is_unknown() {
+    let fits = if earlier.kind != later.kind {
+        (earlier.node.is_some() && earlier.node == later.node) || earlier.shares(name::GROUP, later) == Some(true)
+    } else if earlier.is_unknown() {
         let is_one_log = earlier.node == later.node || earlier.first_signal().source() == later.first_signal().source();
-        return is_one_log || earlier.failure() == later.failure();
-    }
-    share_a_group || groups.is_empty() || later_groups.is_empty()
+        is_one_log || earlier.failure() == later.failure()
+    } else {
+        earlier.shares(name::GROUP, later) != Some(false)
+    };
+    // One worker runs many connectors, and each fails for reasons of its own.
+    fits && earlier.shares(name::CONNECTOR, later) != Some(false)
 }
 
 fn is_of_a_broker(episode: &Episode) -> bool {

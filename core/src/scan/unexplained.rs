@@ -21,7 +21,7 @@ const SHORTEST_ID: usize = 4;
 /// A signature shows no digits, so it is made from the shape of the record, and only once for each shape.
 #[derive(Default)]
 pub(super) struct Signatures {
-    by_shape: HashMap<u64, Signed>,
+    by_shape: HashMap<u64, Option<Signed>>,
     budget: Budget,
     /// These buffers save allocations for each record.
     shape: Vec<u8>,
@@ -31,7 +31,6 @@ pub(super) struct Signatures {
 struct Signed {
     signature: String,
     has_exception: bool,
-    is_counted: bool,
 }
 
 impl Signatures {
@@ -53,17 +52,18 @@ impl Signatures {
         if self.by_shape.len() >= MOST_REMEMBERED {
             self.by_shape.clear();
         }
-        let key = xxh3_64_with_seed(&self.shape, level as u64);
-        let signed = self.by_shape.entry(key).or_insert_with(|| Signed::new(level, &self.shape));
-        match (fallback, signed.has_exception || captures.captures().get(name::ENDS).is_some()) {
-            (Fallback::Trace | Fallback::Aside, false) => return false,
-            (Fallback::Complaint, false) | (Fallback::Aside, true) => captures.offer(name::MERE_WORDS, name::YES),
-            _ => {}
+        let says_it_ended = captures.captures().get(name::ENDS).is_some();
+        let needs_an_exception = matches!(fallback, Fallback::Trace | Fallback::Aside) && !says_it_ended;
+        let key = xxh3_64_with_seed(&self.shape, (level as u64) << 1 | u64::from(needs_an_exception));
+        let sign = || Signed::new(level, &self.shape, needs_an_exception, &mut self.budget);
+        let Some(signed) = self.by_shape.entry(key).or_insert_with(sign) else { return false };
+        if fallback == Fallback::Aside || (fallback == Fallback::Complaint && !signed.has_exception && !says_it_ended) {
+            captures.offer(name::MERE_WORDS, name::YES);
         }
         if record.head.as_ref().is_none_or(|head| head.stamp.is_none()) {
             captures.offer(name::UNSTAMPED, name::YES);
         }
-        captures.offer(name::SIGNATURE, signed.within(&mut self.budget));
+        captures.offer(name::SIGNATURE, &signed.signature);
         true
     }
 }
@@ -82,23 +82,13 @@ fn blur_ids(shape: &mut [u8]) {
 }
 
 impl Signed {
-    fn new(level: Level, message: &[u8]) -> Self {
+    /// There is none for a record that turns out to be no failure, which the budget must not count.
+    fn new(level: Level, message: &[u8], needs_an_exception: bool, budget: &mut Budget) -> Option<Self> {
         let trace = Trace::parse(&mask_secrets(exception::condense(message)));
         // Without a level, only a class or frames make it a trace. Any line can have a field called `error`.
         let has_exception = trace.innermost().is_some_and(|it| it.class.is_some() || !trace.frames.is_empty());
-        Self { signature: Signature::spell(level, &trace), has_exception, is_counted: false }
-    }
-
-    fn within(&mut self, budget: &mut Budget) -> &str {
-        if !std::mem::replace(&mut self.is_counted, true)
-            && let Some(signature) = Signature::parse(&self.signature)
-        {
-            budget.add(&signature);
-            if let Some(merged) = budget.merged(&signature) {
-                self.signature = merged.text();
-            }
-        }
-        &self.signature
+        (has_exception || !needs_an_exception)
+            .then(|| Self { signature: Signature::spell_within(budget, level, &trace), has_exception })
     }
 }
 

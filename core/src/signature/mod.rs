@@ -33,6 +33,18 @@ pub(crate) struct Signature<'a> {
 impl<'a> Signature<'a> {
     /// The result shows no digits, so the records of one shape can share it.
     pub(crate) fn spell(level: Level, trace: &Trace) -> String {
+        Self::spell_with(level, trace, |signature| signature.text())
+    }
+
+    /// Counts it, and spells the signature that stands for it if the budget is spent.
+    pub(crate) fn spell_within(budget: &mut Budget, level: Level, trace: &Trace) -> String {
+        Self::spell_with(level, trace, |signature| {
+            budget.add(signature);
+            budget.merged(signature).as_ref().unwrap_or(signature).text()
+        })
+    }
+
+    fn spell_with(level: Level, trace: &Trace, spell: impl FnOnce(&Signature) -> String) -> String {
         let mut words = first_words(without_prefixes(&trace.message));
         let innermost = trace.innermost();
         if let Some(exception) = innermost.filter(|exception| !trace.message.contains(&exception.message)) {
@@ -40,7 +52,7 @@ impl<'a> Signature<'a> {
             words.extend(first_words(&exception.message));
         }
         let class = name(innermost.and_then(|exception| exception.class.as_deref()));
-        Signature { level, class: &class, words, logger: &name(trace.logger.as_deref()), merged_at: None }.text()
+        spell(&Signature { level, class: &class, words, logger: &name(trace.logger.as_deref()), merged_at: None })
     }
 
     pub(crate) fn text(&self) -> String {
