@@ -219,7 +219,7 @@ mod tests {
 
     proptest! {
         #[test]
-        fn finds_what_a_plain_search_finds(literals in prop::collection::vec("[ab]{1,16}", 1..6), filler in prop::collection::vec("[ab]{0,90}", 6)) {
+        fn finds_what_a_plain_search_finds(literals in prop::collection::vec("[ab]{1,16}", 1..12), filler in prop::collection::vec("[ab]{0,90}", 12)) {
             let text: String = filler.iter().zip(&literals).flat_map(|(filler, literal)| [filler.as_str(), literal]).collect();
             let literals: Vec<&str> = literals.iter().map(String::as_str).collect();
             let expected: Vec<Hit> = (0..text.len())
@@ -227,6 +227,7 @@ mod tests {
                 .filter(|hit| text[hit.at..].starts_with(literals[hit.literal]))
                 .collect();
             prop_assert_eq!(&Prefilter::<4, 2>::new(&literals, [&*text].into_iter()).find(text.as_bytes()), &expected);
+            prop_assert_eq!(&Prefilter::<3, 1>::new(&literals, [&*text].into_iter()).find(text.as_bytes()), &expected);
             prop_assert_eq!(<Prefilter>::new(&literals, [&*text].into_iter()).find(text.as_bytes()), expected);
         }
     }

@@ -178,3 +178,45 @@ impl<'a, 'c> Search<'a, 'c> {
         causes.all().map(|entry| self.episodes[entry.episode].signals.len()).sum()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use itertools::Itertools;
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::diagnose::diagnose;
+    use crate::{Analyzer, Input, Options, RuleSet, cluster};
+
+    const FAILURES: [&str; 3] = [
+        "WARN [Consumer clientId=cN, groupId=gM] consumer poll timeout has expired. This means the time between",
+        "ERROR [Consumer clientId=cN, groupId=gM] Offset commit failed on partition a-0 at offset 5: The coordinator is \
+         not aware of this member.",
+        "INFO [GroupCoordinator 1]: Member cN-3f2a9c1e-0b7d-4c55-9e10-6a1b2c3d4e5f in group gM has failed, removing it \
+         from the group",
+    ];
+
+    #[test]
+    fn the_cause_is_the_best_of_all_that_fit_however_few_are_tried() {
+        let (rules, options) = (RuleSet::load(&[]).unwrap(), Options::default());
+        let analyzer = Analyzer::new(&rules, options.clone());
+        let config = ProptestConfig { cases: 64, failure_persistence: None, ..ProptestConfig::default() };
+        proptest!(config, |(records in prop::collection::vec((0..400_u32, 0..FAILURES.len(), 0..16_u32), 40..80))| {
+            let lines = records.iter().sorted().map(|&(second, failure, client)| {
+                let words = FAILURES[failure].replace("cN", &format!("c{client}")).replace("gM", &format!("g{}", client % 2));
+                format!("[2024-03-05 06:{:02}:{:02},000] {words}\n", second / 60, second % 60)
+            });
+            let digest = analyzer.scan(vec![Input::from_bytes("all.log", lines.collect::<String>().as_bytes())]);
+            let cluster = cluster::build(&rules, digest, &options);
+            let episodes = diagnose(&cluster, &options).episodes;
+            let (search, mut links) = (Search::new(&cluster, &episodes), 0);
+            for effect in episodes.indices() {
+                let all = search.candidates(effect).into_iter();
+                let best = all.filter_map(|it| Some(it.verdict.ok()?.rank(it.caused_by, it.cause))).min();
+                prop_assert_eq!(search.best(effect, |cause| cause != effect).map(|link| link.rank()), best);
+                links += usize::from(best.is_some());
+            }
+            prop_assert!(links > 0);
+        });
+    }
+}

@@ -189,6 +189,18 @@ mod tests {
     }
 
     #[test]
+    fn a_stamp_of_any_form_can_open_a_line() {
+        for stamp in ["2024-03-05 06:07:08", "Mar 5, 2024 6:07:08 AM", "Mar  5 06:07:08", "%4|1709618828.090|FAIL|"] {
+            assert!(Head::opens_with_stamp(format!("{stamp} WARN text").as_bytes()), "{stamp}");
+            assert!(!Head::opens_with_stamp(format!("WARN at {stamp}").as_bytes()), "{stamp}");
+        }
+        for line in ["[06:07:08.090] INFO text", "I0305 06:07:08.090123 1 a.go:7] text", "[2024-03-05 06:07] INFO text"]
+        {
+            assert!(Head::opens_with_stamp(line.as_bytes()), "{line}");
+        }
+    }
+
+    #[test]
     fn other_lines_continue_a_record() {
         for line in ["", "\tat a.B.c(B.java:1)", "java.io.IOException: ERROR", "ERRORS = 3", "2024-13-45 06:07:08 x"] {
             assert_eq!(read(line), "continues", "{line}");

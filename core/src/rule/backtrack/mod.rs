@@ -282,7 +282,7 @@ mod tests {
         #![proptest_config(ProptestConfig { cases: 3000, failure_persistence: None, ..ProptestConfig::default() })]
 
         #[test]
-        fn finds_the_groups_that_the_regex_crate_finds(source in pattern(), text in "[ab \n]{0,20}") {
+        fn finds_the_groups_that_the_regex_crate_finds(source in pattern(), text in "[ab \n]{0,30}") {
             assert_agrees(&source, text.as_bytes());
         }
     }
