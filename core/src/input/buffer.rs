@@ -115,6 +115,15 @@ impl<'a> Buffered<'a> {
         self.taken += (self.buffer.len() - kept) as u64;
     }
 
+    /// The next line without its line feed, if all of it has been read already and it is shorter than `longest`.
+    #[inline]
+    pub(super) fn take_line(&mut self, longest: usize) -> Option<&[u8]> {
+        let ahead = &self.buffer[self.at..];
+        let length = memchr::memchr(b'\n', &ahead[..ahead.len().min(longest)])?;
+        self.at += length + 1;
+        Some(&ahead[..length])
+    }
+
     /// The error that ended the reading, if one has.
     pub(super) fn failure(&self) -> Option<io::Error> {
         let error = self.end.as_ref()?.as_ref().err()?;

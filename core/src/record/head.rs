@@ -106,7 +106,9 @@ impl Head {
                 || stamp::dated(text).is_some()
                 || stamp::undated(text).is_some()
         };
-        (may_open_with_one(line) || line.get(1..).is_some_and(may_open_with_one))
+        // One mark, such as a bracket, can come before it.
+        let after_a_mark = line.split_first().filter(|(first, _)| !first.is_ascii_alphabetic());
+        (may_open_with_one(line) || after_a_mark.is_some_and(|(_, rest)| may_open_with_one(rest)))
             && Self::parse(line).is_some_and(|head| head.stamp.is_some() && head.stamp_span.start <= 1)
     }
 

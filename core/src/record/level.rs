@@ -108,7 +108,7 @@ impl Level {
             &[tens @ b'1'..=b'6', b'0'] => Some(
                 [Self::Trace, Self::Debug, Self::Info, Self::Warn, Self::Error, Self::Fatal][usize::from(tens - b'1')],
             ),
-            b"Information" => Some(Self::Info),
+            b"INFO" | b"Information" => Some(Self::Info),
             b"EMERGENCY" | b"ALERT" | b"panic" => Some(Self::Fatal),
             name => Self::named_in_any_case(name),
         }

@@ -27,6 +27,10 @@ impl<'a> Record<'a> {
         Self { text, start, line, head, first_line_length: first_line(text).len() }
     }
 
+    pub(crate) fn of_one_line(text: &'a [u8], start: usize, line: u64, head: Option<Head>) -> Self {
+        Self { text, start, line, head, first_line_length: text.len() }
+    }
+
     pub(crate) fn first_line(&self) -> &'a [u8] {
         &self.text[..self.first_line_length]
     }

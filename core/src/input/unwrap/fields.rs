@@ -5,6 +5,8 @@ use super::{Entry, Kind, Span};
 use crate::record::{Head, Level, stamp};
 use crate::time::Stamp;
 
+const LEVELS: [&str; Level::ALL.len()] = ["TRACE ", "DEBUG ", "INFO ", "WARN ", "ERROR ", "FATAL "];
+
 #[derive(Clone, Copy)]
 pub(super) struct Field {
     pub key: Span,
@@ -70,7 +72,8 @@ impl Fields {
 
     pub(super) fn message(&self, from: usize) -> Option<&Field> {
         let texts = self.with(Role::Message, from).filter(|field| field.is_string);
-        texts.min_by_key(|field| (field.value.start == field.value.end, field.rank()))
+        let order = |field: &Field| (field.value.start == field.value.end, field.rank());
+        texts.reduce(|best, field| if order(field) < order(best) { field } else { best })
     }
 
     /// Whether the entry is one piece of a process's standard error, or else of its standard output, if it says.
@@ -139,7 +142,7 @@ impl Fields {
             return Kind::Line;
         }
         if let Some(level) = level.filter(|_| logger.is_some()) {
-            text.extend(Level::NAMES[level as usize].bytes().map(|letter| letter.to_ascii_uppercase()).chain([b' ']));
+            text.extend_from_slice(LEVELS[level as usize].as_bytes());
         }
         text.extend_from_slice(words);
         match logger {

@@ -50,12 +50,16 @@ impl<'a> Layers<'a> {
     pub(super) fn read_lines(&mut self, lines: &mut Lines, dialect: Dialect) -> io::Result<()> {
         let mut line = Vec::new();
         let mut section = Section::default();
+        let has_indented_objects = dialect.writer == Some(WriterForm::LogStream);
         while lines.next(&mut line)? {
             let number = lines.number;
-            if dialect.writer == Some(WriterForm::LogStream) {
+            if has_indented_objects {
                 append_indented_object(lines, &mut line);
             }
             self.add_in_section(Entry::of_line(number, &line), &mut section, dialect);
+            while !has_indented_objects && let Some((number, line)) = lines.next_at_hand() {
+                self.add_in_section(Entry::of_line(number, line), &mut section, dialect);
+            }
         }
         Ok(())
     }

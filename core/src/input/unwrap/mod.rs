@@ -124,23 +124,35 @@ impl Lines<'_, '_> {
     /// Puts the next line, without its end, in `line`, and says whether there was one.
     fn next(&mut self, line: &mut Vec<u8>) -> io::Result<bool> {
         line.clear();
+        if let Some((_, whole)) = self.next_at_hand() {
+            line.extend_from_slice(whole);
+            return Ok(true);
+        }
         if !self.text.skip_nuls()? {
             return Ok(false);
         }
         self.number += 1;
-        let ahead = self.text.fill_buf().unwrap_or_default();
-        if let Some(end) = memchr::memchr(b'\n', &ahead[..ahead.len().min(self.longest)]) {
-            line.extend_from_slice(&ahead[..=end]);
-            self.text.consume(end + 1);
-        } else {
-            // An error stays with the reader, which gives it again once this last line has been used.
-            let _ = self.text.take(self.longest as u64).read_until(b'\n', line);
-        }
+        // An error stays with the reader, which gives it again once this last line has been used.
+        let _ = self.text.take(self.longest as u64).read_until(b'\n', line);
         if line.pop_if(|end| *end == b'\n').is_none() {
             self.has_cut |= self.text.skip_until(b'\n').is_ok_and(|skipped| skipped > 1);
         }
         while line.pop_if(|end| *end == b'\r').is_some() {}
         Ok(true)
+    }
+
+    /// The next line after its number, if it can be had without a copy.
+    #[inline]
+    fn next_at_hand(&mut self) -> Option<(u64, &[u8])> {
+        if self.text.peek(1) == [0] {
+            return None;
+        }
+        let mut line = self.text.take_line(self.longest)?;
+        while let [before @ .., b'\r'] = line {
+            line = before;
+        }
+        self.number += 1;
+        Some((self.number, line))
     }
 }
 

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use super::json::{self, Parser};
 use super::{Entry, Span, colour, dialect, prefix};
-use crate::record::{Head, Record};
+use crate::record::{Head, Record, first_line};
 
 /// How much of a line is kept to quote it.
 pub(crate) const QUOTED: usize = 400;
@@ -37,7 +37,7 @@ pub(crate) fn logged_part(quote: &str) -> String {
 /// What is known of an unwrapped chunk beside its text.
 #[derive(Default)]
 pub(crate) struct Origins {
-    /// For each line of the chunk, its number in the file and its text there.
+    /// For each line of the chunk, its number in the file and the text from its start there.
     lines: Vec<(u64, Span)>,
     originals: Vec<u8>,
     /// Each record's start in the text, its position in `lines`, and its head.
@@ -81,10 +81,17 @@ impl Origins {
     }
 
     pub(in crate::input) fn records<'a>(&'a self, text: &'a [u8], first_line: u64) -> impl Iterator<Item = Record<'a>> {
-        let ends = self.records.iter().skip(1).map(|&(start, ..)| start).chain([text.len()]);
-        self.records.iter().zip(ends).map(move |((start, line, head), end)| {
-            Record::new(&text[*start..end - 1], *start, first_line + *line as u64, head.clone())
-        })
+        let ends = self.records.iter().skip(1).map(|&(start, line, _)| (start, line));
+        self.records.iter().zip(ends.chain([(text.len(), self.len())])).map(
+            move |((start, line, head), (end, next_line))| {
+                let (text, number) = (&text[*start..end - 1], first_line + *line as u64);
+                if next_line == line + 1 {
+                    Record::of_one_line(text, *start, number, head.clone())
+                } else {
+                    Record::new(text, *start, number, head.clone())
+                }
+            },
+        )
     }
 
     pub(in crate::input) fn move_down(&mut self, lines: u64) {
@@ -105,6 +112,7 @@ impl Origins {
         if self.is_restated(position) {
             return Cow::Borrowed(original);
         }
+        let original = first_line(original);
         let message =
             &text[Head::parse(text).filter(|head| head.stamp.is_none()).map_or(0, |head| head.message_start)..];
         let telling =

@@ -209,10 +209,12 @@ impl<'a> Streams<'a> {
             return;
         }
         let stream = &mut self.streams[stream];
-        let mut originals = (entry.line..).zip(lines(entry.original));
+        let mut originals = (entry.line..).zip(lines(entry.original)).skip(1);
         let mut origin = (entry.line, entry.original);
         for (index, mut line) in lines(entry.text).enumerate() {
-            origin = originals.next().unwrap_or(origin);
+            if index > 0 {
+                origin = originals.next().unwrap_or(origin);
+            }
             let entry = Entry { text: line, level: entry.level.filter(|_| index == 0), ..*entry };
             let opening = if entry.kind == Kind::Record && index > 0 { None } else { stream.opening(&entry) };
             let is_full = |open: &Open| stream.text.len() - open.start >= self.options.limits.record_size;
@@ -224,8 +226,8 @@ impl<'a> Streams<'a> {
                 let (start, has_head) = (stream.text.len(), head.is_some());
                 let shape = if has_head { OnceCell::new() } else { Shape::of(line).into() };
                 stream.open = Some(Open { start, shape, has_head, has_own_stamp: own.is_some(), instant: None });
-                if let Some(tagged) =
-                    Some(origin.1).filter(|tagged| entry.kind == Kind::Tagged && !has_head && tagged.ends_with(line))
+                if let Some(tagged) = (entry.kind == Kind::Tagged && !has_head).then(|| first_line(origin.1))
+                    && tagged.ends_with(line)
                 {
                     line = tagged;
                     head = Head::parse(line);
