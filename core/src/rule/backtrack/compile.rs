@@ -3,7 +3,7 @@
 use memchr::memmem::Finder;
 use regex_syntax::hir::{Class, Hir, HirKind, Look, Repetition};
 
-use super::{Needs, Outlook, Program, Run, Step};
+use super::{Outlook, Program, Run, Step};
 
 /// Counted repetitions are written out, which a pattern could blow up.
 const MOST_STEPS: usize = 512;
@@ -12,8 +12,7 @@ impl Program {
     /// There is none for a regex that is invalid, or uses what this does not know, such as Unicode classes.
     pub(in crate::rule) fn compile(source: &str) -> Option<Self> {
         let hir = regex_syntax::ParserBuilder::new().unicode(false).utf8(false).build().parse(source).ok()?;
-        let mut program =
-            Self { steps: Vec::new(), outlooks: Vec::new(), opening: None, needs: Needs::of(&hir), names: Vec::new() };
+        let mut program = Self { steps: Vec::new(), outlooks: Vec::new(), opening: None, names: Vec::new() };
         program.add(&hir)?;
         program.steps.push(Step::Done);
         program.outlooks = (0..program.steps.len()).map(|step| program.outlook(step)).collect();

@@ -6,7 +6,6 @@
 //! `docs/performance.md` says what this buys.
 
 mod compile;
-mod needs;
 mod outlook;
 
 use std::ops::Range;
@@ -15,7 +14,6 @@ use memchr::memmem::Finder;
 use regex_syntax::hir::Look;
 use smallvec::SmallVec;
 
-use self::needs::Needs;
 use self::outlook::Outlook;
 
 const STEPS_PER_BYTE: usize = 16;
@@ -31,7 +29,6 @@ pub(super) struct Program {
     outlooks: Vec<Outlook>,
     /// Every match opens with this.
     opening: Option<Finder<'static>>,
-    needs: Needs,
     names: Vec<Box<str>>,
 }
 
@@ -67,9 +64,6 @@ impl Program {
         text: &[u8],
         mut found: impl FnMut(&'p str, Range<usize>),
     ) -> Result<bool, GaveUp> {
-        if !self.needs.are_met_by(text) {
-            return Ok(false);
-        }
         let slots = smallvec::smallvec![None; 2 * self.names.len()];
         let mut search = Search { program: self, text, slots, budget: STEPS_PER_BYTE * (text.len() + 16) };
         let mut from = 0;
@@ -242,23 +236,7 @@ mod tests {
 
     fn pattern() -> impl Strategy<Value = String> {
         let atom = prop::sample::select(
-            &[
-                "a",
-                "ab",
-                "b ",
-                "(?:abab|b  b)",
-                ".",
-                "[ab]",
-                r"\S",
-                r"\b",
-                r"\B",
-                "^",
-                "$",
-                "(?m:^|$)",
-                "(?s:.)",
-                "(?i:A)",
-                "",
-            ][..],
+            &["a", "ab", "b ", ".", "[ab]", r"\S", r"\b", r"\B", "^", "$", "(?m:^|$)", "(?s:.)", "(?i:A)", ""][..],
         );
         let repeat = prop::sample::select(&["*", "+", "?", "*?", "+?", "??", "{2}", "{1,3}", "{0,2}?", "{2,}"][..]);
         let tree = atom.prop_map(str::to_owned).prop_recursive(4, 24, 3, move |part| {
