@@ -175,7 +175,7 @@ impl From<PackedStamp> for Stamp {
 }
 
 /// Nearly every line needs this, so it counts the days itself: from March, which puts a leap day at a year's end.
-#[inline]
+#[inline(always)]
 pub(crate) fn midnight(year: i16, month: i8, day: i8) -> Option<Millis> {
     const DAYS_TO_1970: i32 = 719_468;
     Date::new(year, month, day).ok().filter(|_| year > 0)?;

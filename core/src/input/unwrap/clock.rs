@@ -63,6 +63,7 @@ impl Clock {
         }
     }
 
+    #[inline]
     pub(super) fn stamp(&mut self, own: Option<Stamp>, wrapper: Option<Stamp>) -> Option<Stamp> {
         // A wrapper's time is better than a stamp without a date, unless the clock was set to such stamps.
         let keeps_undated = self.last_own.is_some_and(|last| !is_dated(last.wall));

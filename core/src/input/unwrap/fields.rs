@@ -59,11 +59,12 @@ impl Fields {
         best
     }
 
-    #[inline]
+    #[inline(always)]
     fn value(&self, role: Role, from: usize) -> Option<Span> {
         self.read(role, from, |value| (!value.is_empty()).then_some(())).map(|(field, ())| field.value)
     }
 
+    #[inline(always)]
     pub(super) fn time(&self, from: usize) -> Option<Stamp> {
         let (_, time) = self.read(Role::Time, from, stamp::field)?;
         let nanoseconds = self.read(Role::Nanoseconds, from, |digits| str::from_utf8(digits).ok()?.parse::<u32>().ok());
@@ -91,16 +92,7 @@ impl Fields {
         text.clear();
         let kind = self.spell(from, message, written, level, &mut text);
         self.text = text;
-        let name = |role| {
-            let name = self
-                .value(role, from)
-                .or_else(|| (from > 0).then(|| self.value(role, 0))?)
-                .unwrap_or_default()
-                .of(&self.bytes);
-            // Some stores put a second pair of quotes around a name.
-            name.strip_prefix(b"\"").and_then(|name| name.strip_suffix(b"\"")).unwrap_or(name)
-        };
-        let (mut machine, mut program) = (name(Role::Machine), name(Role::Program));
+        let (mut machine, mut program) = (self.name(Role::Machine, from), self.name(Role::Program, from));
         if machine.is_empty() {
             // Where no pod or host is named, each container can be another broker.
             let container = self.list.iter().rfind(|field| field.meaning == Some(CONTAINER));
@@ -118,6 +110,14 @@ impl Fields {
             level,
             kind,
         })
+    }
+
+    #[inline(always)]
+    fn name(&self, role: Role, from: usize) -> &[u8] {
+        let name = self.value(role, from).or_else(|| (from > 0).then(|| self.value(role, 0))?);
+        let name = name.unwrap_or_default().of(&self.bytes);
+        // Some stores put a second pair of quotes around a name.
+        name.strip_prefix(b"\"").and_then(|name| name.strip_suffix(b"\"")).unwrap_or(name)
     }
 
     /// Writes the record as Kafka's own layout would have it, less the time.

@@ -50,6 +50,7 @@ pub(super) fn holds_printed_line(key: &[u8]) -> bool {
 pub(super) struct RecentKeys(Vec<(Vec<u8>, Meaning)>);
 
 impl RecentKeys {
+    #[inline]
     pub(super) fn meaning(&mut self, position: usize, key: &[u8]) -> Meaning {
         if self.0.len() <= position {
             self.0.resize(position + 1, (Vec::new(), meaning(b"")));

@@ -106,20 +106,23 @@ impl<'a> Layers<'a> {
 
     fn add_inner_fields(&mut self, outer: Entry, fields: &mut Fields, from: usize, written: Option<&[u8]>) {
         let is_stderr = fields.is_stderr(from);
-        let Some(inner) = fields.entry(from, written) else { return };
-        let has_writer = !outer.machine.is_empty() || !outer.program.is_empty();
-        let (machine, program) =
-            if has_writer { (outer.machine, outer.program) } else { (inner.machine, inner.program) };
+        let Some(mut entry) = fields.entry(from, written) else { return };
+        if !outer.machine.is_empty() || !outer.program.is_empty() {
+            (entry.machine, entry.program) = (outer.machine, outer.program);
+        }
         // A zone is worth more than being the application's own time, which `clock` cannot tell from a wrapper's.
-        let time = inner.time.filter(|time| time.offset.is_some()).or(outer.time).or(inner.time);
-        let original = if outer.line > 0 { outer.original } else { inner.original };
-        let text = inner.text.strip_suffix(b"\n").unwrap_or(inner.text);
-        let level = inner.level.or(outer.level);
-        let entry = Entry { text, original, site: outer.site, machine, program, time, level, ..inner };
-        let is_ended = text.len() < inner.text.len();
+        if outer.time.is_some() && entry.time.as_ref().is_none_or(|time| time.offset.is_none()) {
+            entry.time = outer.time;
+        }
+        if outer.line > 0 {
+            entry.original = outer.original;
+        }
+        (entry.site, entry.level) = (outer.site, entry.level.or(outer.level));
+        let is_ended = entry.text.ends_with(b"\n");
+        entry.text = &entry.text[..entry.text.len() - usize::from(is_ended)];
         match is_stderr {
             _ if entry.kind == Kind::Record => self.add(Entry { text: &colour::strip(entry.text), ..entry }),
-            Some(is_stderr) if is_ended || self.has_line_ends || text.len() >= DOCKER_PIECE => {
+            Some(is_stderr) if is_ended || self.has_line_ends || entry.text.len() >= DOCKER_PIECE => {
                 self.has_line_ends |= is_ended;
                 self.add_piece(entry, Piece { is_stderr, is_last: is_ended });
             }

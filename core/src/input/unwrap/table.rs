@@ -1,5 +1,6 @@
 //! CSV and TSV, with a header that names a message and a time.
 
+use std::cmp::Ordering;
 use std::io;
 
 use super::fields::{Field, Fields};
@@ -41,20 +42,23 @@ pub(super) fn read(columns: &Columns, lines: &mut Lines, layers: &mut Layers) ->
     };
     let mut line = Vec::new();
     let end = loop {
-        match lines.next(&mut line) {
-            Ok(true) if lines.number < columns.header_line => layers.add_line(lines.number, &line, Dialect::default()),
-            Ok(true) if lines.number == columns.header_line => {}
-            Ok(true) => {
-                line.push(b'\n');
-                if row.add_line(&line, lines.number) {
-                    row.finish(layers);
-                } else if row.raw.len() > lines.longest {
-                    // A quote that is never closed must not swallow the file.
-                    lines.has_cut = true;
-                    row.finish(layers);
-                }
+        let (number, text) = match lines.next_at_hand() {
+            Some(at_hand) => at_hand,
+            None => match lines.next(&mut line) {
+                Ok(true) => (lines.number, &line[..]),
+                end => break end.map(drop),
+            },
+        };
+        match number.cmp(&columns.header_line) {
+            Ordering::Less => layers.add_line(number, text, Dialect::default()),
+            Ordering::Equal => {}
+            Ordering::Greater if row.add_line(text, number) => row.finish(layers),
+            // A quote that is never closed must not swallow the file.
+            Ordering::Greater if row.raw.len() > lines.longest => {
+                lines.has_cut = true;
+                row.finish(layers);
             }
-            end => break end.map(drop),
+            Ordering::Greater => {}
         }
     };
     row.finish(layers);
@@ -76,12 +80,19 @@ struct Row<'a> {
 
 impl Row<'_> {
     /// Says whether the line completes the row.
-    fn add_line(&mut self, mut line: &[u8], number: u64) -> bool {
-        if self.raw.is_empty() && line == b"\n" {
+    fn add_line(&mut self, line: &[u8], number: u64) -> bool {
+        if self.raw.is_empty() && line.is_empty() {
             return false;
         }
-        let place = (number, self.raw.len());
-        self.raw.extend_from_slice(line);
+        let (start, mut raw) = (self.raw.len(), std::mem::take(&mut self.raw));
+        raw.extend_from_slice(line);
+        raw.push(b'\n');
+        let is_complete = self.read_values(&raw[start..], (number, start));
+        self.raw = raw;
+        is_complete
+    }
+
+    fn read_values(&mut self, mut line: &[u8], place: (u64, usize)) -> bool {
         loop {
             self.value_place.get_or_insert(place);
             match self.quoting.read_value(&mut line, self.columns.delimiter, &mut self.fields.bytes) {

@@ -83,6 +83,7 @@ pub(super) fn undated(text: &[u8]) -> Option<(Stamp, usize)> {
 }
 
 /// The whole value of a time field. Only here can a bare number be taken for one.
+#[inline]
 pub(crate) fn field(text: &[u8]) -> Option<Stamp> {
     let number = || epoch(text).filter(|&(_, length)| length == text.len());
     let found = iso(text).or_else(number).or_else(|| dated(text)).or_else(|| without_year(text));
