@@ -126,7 +126,7 @@ fn context_example(context: &Wording, example: &Example) -> Verdict {
     if !holds_string || !spans.apply(context, example.text().as_bytes()) {
         return Err("the example does not match".to_owned());
     }
-    spans.write(example.text().as_bytes(), &mut captures);
+    spans.write(0..spans.len(), example.text().as_bytes(), None, &mut captures);
     captures.spell_partition();
     compare(example, captures.captures())
 }

@@ -60,7 +60,7 @@ fn fill(catalog: &Catalog, name: &str) -> Values {
         let next = ValueId(NonZeroU32::MIN.saturating_add(ids.len() as u32));
         (captures, *ids.entry(value).or_insert(next))
     });
-    if catalog.captures.having(|own| own == name).count() * SPARSE < catalog.captures.len() {
+    if catalog.captures.count(|own| own == name) * SPARSE < catalog.captures.len() {
         return Values::Sparse(values.collect());
     }
     let mut column = vec![None; catalog.captures.len()];

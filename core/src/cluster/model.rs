@@ -1,7 +1,7 @@
 //! The finished picture of who logged what and when, and the questions that it answers.
 
 use std::ops::Range;
-use std::sync::{Arc, OnceLock};
+use std::sync::OnceLock;
 
 use index_vec::IndexVec;
 
@@ -10,11 +10,11 @@ use super::columns::{Column, Columns};
 use super::detect::Jvm;
 use super::duplicates;
 use super::logs::{Catalog, SourceId};
-use super::order::{Ordered, TimedSignal};
+use super::order::Ordered;
 use super::settings::Settings;
-use super::signal::Signal;
+use super::signal::{self, Signal};
 use super::when::{Clock, Presence, SourceTime};
-use super::who::{NodeId, Nodes, Origin, Statement, StatementId, Writers};
+use super::who::{NodeId, Nodes, Origin, Writers};
 use crate::captures::Captures;
 use crate::rule::{About, Kind};
 use crate::time::{Millis, SECOND, TimeRange, is_dated};
@@ -49,10 +49,12 @@ struct NodeTraces {
 impl<'r> Cluster<'r> {
     pub(super) fn new(ordered: Ordered, rules: &'r RuleSet) -> Self {
         let Ordered { catalog, writers, statements, clock, times, jvms, signals } = duplicates::remove(ordered);
-        let signals = into_signals(signals, statements);
+        let columns = Columns::new(&catalog);
+        // Nearly every step of the diagnosis would wait for the groups.
+        let (signals, _) = rayon::join(|| signal::from_raw(signals, statements), || columns.get(&catalog, name::GROUP));
         debug_assert!(signals.is_sorted(), "searches by time rely on the order");
-        let ((settings, columns), (by_kind, traces)) = rayon::join(
-            || (Settings::new(rules, &catalog, &signals, &writers.nodes), Columns::new(&catalog)),
+        let (settings, (by_kind, traces)) = rayon::join(
+            || Settings::new(rules, &catalog, &signals, &writers.nodes),
             || (ByKind::new(rules.kinds().len(), &signals), traces(&writers, &jvms, &signals)),
         );
         let Writers { nodes, origins } = writers;
@@ -130,21 +132,6 @@ impl<'r> Cluster<'r> {
     pub(crate) fn coarse_presence(&self, node: NodeId, shortest_silence: Millis) -> Presence {
         Presence::union(self.sources_of(node).map(|source| &self.times[source].presence), shortest_silence)
     }
-}
-
-/// A signal has the size of a raw one, so it takes that one's place in memory.
-fn into_signals(raw: Vec<TimedSignal>, statements: IndexVec<StatementId, Statement>) -> Vec<Signal> {
-    let statements: IndexVec<StatementId, _> = statements.into_iter().map(Arc::new).collect();
-    let mut signals: Vec<Signal> = (raw.into_iter())
-        .map(|raw| Signal {
-            time: raw.time,
-            line: raw.line,
-            quote: raw.quote,
-            statement: statements[raw.content].clone(),
-        })
-        .collect();
-    signals.shrink_to_fit();
-    signals
 }
 
 fn traces(writers: &Writers, jvms: &[Jvm], signals: &[Signal]) -> IndexVec<NodeId, NodeTraces> {

@@ -81,19 +81,19 @@ impl Settings {
         let newest_possible_version = (signals.par_iter().filter_map(|signal| newest_version_that_logs(rules, signal)))
             .reduce(|| Version::NEWEST, Version::min);
         let mut settings = Self { by_name: IndexMap::default(), values: IndexSet::default(), newest_possible_version };
-        let mut stated: IndexVec<CapturesId, Box<[_]>> = index_vec::index_vec![Box::default(); catalog.captures.len()];
-        for set in catalog.captures.having(|name| is_a_setting(rules, name)) {
-            stated[set] = settings.intern(rules, catalog.captures.get(set)).into();
-        }
+        let with_settings = catalog.captures.having(|name| is_a_setting(rules, name));
+        let stated: HashMap<CapturesId, Box<[_]>> =
+            with_settings.map(|set| (set, settings.intern(rules, catalog.captures.get(set)).into())).collect();
 
         let mut last_stated: IndexVec<NodeId, Option<CapturesId>> = nodes.all().map(|_| None).collect();
         for (index, signal) in signals.iter().enumerate() {
-            let (captures, speaker) = (signal.captures_id(), signal.speaker(nodes));
-            if stated[captures].is_empty() || last_stated[speaker].replace(captures) == Some(captures) {
+            let Some((&captures, stated)) = stated.get_key_value(&signal.captures_id()) else { continue };
+            let speaker = signal.speaker(nodes);
+            if last_stated[speaker].replace(captures) == Some(captures) {
                 continue;
             }
             let trust = trust(rules, signal.kind());
-            for &(position, value) in &stated[captures] {
+            for &(position, value) in stated {
                 let (history, observation) =
                     (&mut settings.by_name[position], Observation { trust, time: signal.time, value, signal: index });
                 history.holders.entry(value).or_insert(speaker);

@@ -98,7 +98,7 @@ fn holds(cluster: &Cluster, test: &SettingTest, node: NodeId) -> bool {
 }
 
 fn values_of_brokers<'c>(cluster: &'c Cluster, setting: &str) -> BTreeSet<&'c str> {
-    let compared = cluster.nodes.all().filter(|&node| is_compared(cluster, setting, node));
+    let compared = cluster.nodes.known_brokers().filter(|&node| is_compared(cluster, setting, node));
     compared.filter_map(|node| value_in_effect(cluster, setting, node)).collect()
 }
 

@@ -3,6 +3,7 @@
 use super::place::{location, path_and_line, time};
 use crate::cluster::Cluster;
 use crate::diagnose::{Interval, PartitionState, States};
+use crate::name;
 use crate::report::{Generation, History, PartitionChange, Period};
 use crate::time::Millis;
 use crate::vocabulary::State;
@@ -90,9 +91,12 @@ fn generations(cluster: &Cluster, states: &States) -> Vec<Generation> {
             cluster: None,
             time: time(cluster, signal.time),
             group: name.to_owned(),
-            number: rebalance.generation,
-            reason: rebalance.reason.map(|(reason, _)| reason.to_owned()),
-            reason_at: rebalance.reason.map(|(_, signal)| location(cluster, signal)),
+            number: rebalance.generation(cluster),
+            reason: rebalance
+                .explained_by
+                .and_then(|signal| cluster.captures(signal).get(name::REASON))
+                .map(str::to_owned),
+            reason_at: rebalance.explained_by.map(|signal| location(cluster, signal)),
             path,
             line,
         });

@@ -2,6 +2,7 @@
 
 mod head;
 mod level;
+mod line_ends;
 mod placement;
 mod shape;
 pub(crate) mod stamp;
@@ -84,8 +85,9 @@ pub(crate) fn first_line(text: &[u8]) -> &[u8] {
 
 /// The records of `text`, whose first line has the number `line`.
 pub(crate) fn records(text: &[u8], mut line: u64) -> impl Iterator<Item = Record<'_>> {
-    let mut at = 0;
-    let mut next_line = first_line(text);
+    let (mut at, mut ends) = (0, line_ends::find(text).into_iter());
+    let mut line_from = move |start: usize| text.get(start..ends.next().unwrap_or(text.len())).unwrap_or_default();
+    let mut next_line = line_from(at);
     let mut next_head = Head::parse(next_line);
     std::iter::from_fn(move || {
         if at >= text.len() {
@@ -96,7 +98,7 @@ pub(crate) fn records(text: &[u8], mut line: u64) -> impl Iterator<Item = Record
             let end = at + next_line.len();
             at = end + 1;
             line += 1;
-            next_line = first_line(text.get(at..).unwrap_or_default());
+            next_line = line_from(at);
             next_head = Head::parse(next_line);
             if at >= text.len()
                 || next_head.is_some()

@@ -11,9 +11,10 @@ use crate::words::text_of;
 /// A capture of this many bytes is a message, which a pattern ends in mid-word only because it limits its length.
 const SHORTEST_MESSAGE: usize = 60;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct CaptureSpans<'r>(Vec<(&'r str, Value<'r>)>);
 
+#[derive(Clone)]
 enum Value<'r> {
     At(Range<usize>),
     /// The wording's `set` gives the value.
@@ -41,17 +42,27 @@ impl<'r> CaptureSpans<'r> {
         true
     }
 
+    pub(crate) fn len(&self) -> usize {
+        self.0.len()
+    }
+
+    pub(super) fn clear(&mut self) {
+        self.0.clear();
+    }
+
     pub(super) fn overlap(&self, span: &Range<usize>) -> bool {
         self.0.iter().any(|(_, value)| matches!(value, Value::At(own) if own.start < span.end && span.start < own.end))
     }
 
-    /// Reads the values from a text with the shape of the one that they were found in.
-    pub(crate) fn write(&self, text: &[u8], captures: &mut CapturesBuilder) {
-        self.write_some(text, captures, |_| true);
-    }
-
-    pub(super) fn write_some(&self, text: &[u8], captures: &mut CapturesBuilder, is_wanted: impl Fn(&str) -> bool) {
-        for (name, value) in self.0.iter().filter(|(name, _)| is_wanted(name)) {
+    /// Reads the values at these positions from a text with the shape of the one that they were found in.
+    pub(crate) fn write(
+        &self,
+        positions: Range<usize>,
+        text: &[u8],
+        unwanted: Option<&str>,
+        captures: &mut CapturesBuilder,
+    ) {
+        for (name, value) in self.0[positions].iter().filter(|&&(name, _)| unwanted != Some(name)) {
             match value {
                 Value::Fixed(value) => captures.offer(name, value),
                 Value::At(range) => captures.offer(name, &read(text, range.clone())),

@@ -28,12 +28,21 @@ pub(super) struct Draft {
     pub text_hash: u32,
 }
 
+/// A message, with what it takes long to work out from it.
+#[derive(Clone, Copy)]
+struct Stored {
+    message: MessageId,
+    subject_hash: u64,
+    /// It is an unexplained record that can become a finding.
+    is_grave: bool,
+}
+
 /// The messages of one thread, each stored once.
 pub(super) struct MessageTable<'r> {
     matcher: &'r Matcher<'r>,
     pub messages: MessageList,
-    /// Finds a stored message, with its subject hash and quote slot, by the hash of its content.
-    by_hash: HashMap<u64, (MessageId, u64, Option<Millis>)>,
+    /// Finds a stored message by the hash of its content.
+    by_hash: HashMap<u64, Stored>,
     signatures: Signatures,
     /// These are the captures of the message that is being put together.
     captures: CapturesBuilder,
@@ -54,7 +63,7 @@ impl<'r> MessageTable<'r> {
     pub(super) fn draft(&mut self, record: &Record, matches: &Matches, fallback: Fallback, drafts: &mut Vec<Draft>) {
         for found in &matches.by_kind {
             self.captures.clear();
-            found.captures.write(record.text, &mut self.captures);
+            matches.captures.write(found.captures.clone(), record.text, None, &mut self.captures);
             if self.matcher.is_dump(found.kind) {
                 self.matcher.read_settings(record.text, &mut self.captures);
             }
@@ -80,7 +89,7 @@ impl<'r> MessageTable<'r> {
     /// Whatever ends in an `INFO` record was meant to.
     fn write_context(&mut self, record: &Record, matches: &Matches) {
         let is_calm = record.level().is_some_and(|level| level < Level::Warn);
-        matches.context.write_some(record.text, &mut self.captures, |capture| !(is_calm && capture == name::ENDS));
+        matches.captures.write(matches.context(), record.text, is_calm.then_some(name::ENDS), &mut self.captures);
     }
 
     /// Reads the declared settings among lines of `name = value`.
@@ -99,14 +108,16 @@ impl<'r> MessageTable<'r> {
         let is_alarming = record.level() >= Some(Level::Warn);
         let seed = u64::from(kind.0) << 32 | u64::from(wording) << 1 | u64::from(is_alarming);
         let hash = xxh3_64_with_seed(captures.0.as_bytes(), seed);
-        let &mut (message, subject_hash, quote_slot) = self.by_hash.entry(hash).or_insert_with(|| {
+        let &mut Stored { message, subject_hash, is_grave } = self.by_hash.entry(hash).or_insert_with(|| {
             let message = self.messages.push(Message { kind, wording, is_alarming, captures });
             if kind == Kind::UNEXPLAINED {
-                return (message, hash, unexplained::quote_slot(captures));
+                return Stored { message, subject_hash: hash, is_grave: unexplained::quote_slot(captures).is_some() };
             }
-            let subject = stable_hash::of_numbers([kind.index(), wording.into()], self.matcher.subject_hash(captures));
-            (message, subject, self.matcher.shortest_gap(kind))
+            let subject_hash =
+                stable_hash::of_numbers([kind.index(), wording.into()], self.matcher.subject_hash(captures));
+            Stored { message, subject_hash, is_grave: false }
         });
+        let quote_slot = if is_grave { Some(unexplained::QUOTE_SLOT) } else { self.matcher.shortest_gap(kind) };
         Draft { kind, message, offset, subject_hash, quote_slot, text_hash: text_hash(record) }
     }
 }

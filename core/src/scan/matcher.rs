@@ -48,29 +48,35 @@ pub(crate) struct Matcher<'r> {
 }
 
 /// What the rules make of a record.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Matches<'r> {
     /// Each kind has at most one match, which is that of its first wording that fits.
-    pub by_kind: Vec<Match<'r>>,
-    pub context: CaptureSpans<'r>,
+    pub by_kind: Vec<Match>,
+    /// These are the captures of one match after those of another, and last those of the contexts.
+    pub captures: CaptureSpans<'r>,
     /// A record of the same shape could match differently, if it has other digits from this byte on.
     pub first_telling_byte: Option<usize>,
 }
 
-pub(super) struct Match<'r> {
+#[derive(Clone)]
+pub(super) struct Match {
     pub kind: Kind,
     pub wording: u16,
     /// The wording's string starts at this byte of the record.
     pub offset: usize,
-    pub captures: CaptureSpans<'r>,
+    /// These are its own among the record's captures.
+    pub captures: Range<usize>,
 }
 
 impl Matches<'_> {
     /// Whether the matches or their captures could be others if the record had other digits in this span.
     pub(super) fn depend_on_digits_in(&self, span: &Range<usize>) -> bool {
-        self.first_telling_byte.is_some_and(|byte| byte < span.end)
-            || self.context.overlap(span)
-            || self.by_kind.iter().any(|found| found.captures.overlap(span))
+        self.first_telling_byte.is_some_and(|byte| byte < span.end) || self.captures.overlap(span)
+    }
+
+    /// The positions of the contexts' captures.
+    pub(super) fn context(&self) -> Range<usize> {
+        self.by_kind.last().map_or(0, |last| last.captures.end)..self.captures.len()
     }
 
     fn note_telling_bytes(&mut self, wording: &Wording, text: &[u8]) {
@@ -125,21 +131,28 @@ impl<'r> Matcher<'r> {
         Self { rules, prefilter, wordings, contexts, subjects, reviewed, shortest_gaps }
     }
 
-    /// The contexts are tried only on a record that matches, unless the caller `wants_context` anyway. Finding
-    /// out which digits matter takes a further search, so unless the result is `to_be_kept`, all are taken to.
-    pub(super) fn apply(&self, record: &Record, hits: &[Hit], wants_context: bool, to_be_kept: bool) -> Matches<'r> {
-        let mut matches = Matches::default();
-        if self.contexts.tell_digits_apart || !to_be_kept {
-            matches.first_telling_byte = Some(0);
-        }
+    /// Overwrites `matches`. The contexts are tried only on a record that matches, unless the caller `wants_context` anyway.
+    /// Finding out which digits matter takes a further search, so unless the result is `to_be_kept`, all are taken to.
+    pub(super) fn apply(
+        &self,
+        record: &Record,
+        hits: &[Hit],
+        wants_context: bool,
+        to_be_kept: bool,
+        matches: &mut Matches<'r>,
+    ) {
+        matches.by_kind.clear();
+        matches.captures.clear();
+        matches.first_telling_byte = (self.contexts.tell_digits_apart || !to_be_kept).then_some(0);
         for (kind, index, hit_at) in self.candidates(hits) {
             if matches.by_kind.last().is_some_and(|earlier| earlier.kind == kind) {
                 continue;
             }
             let wording = &self.rules.wordings(kind)[usize::from(index)];
             matches.note_telling_bytes(wording, record.text);
-            let mut captures = CaptureSpans::default();
-            if captures.apply(wording, record.text) {
+            let earlier = matches.captures.len();
+            if matches.captures.apply(wording, record.text) {
+                let captures = earlier..matches.captures.len();
                 matches.by_kind.push(Match { kind, wording: index, offset: hit_at - record.start, captures });
             }
         }
@@ -147,10 +160,14 @@ impl<'r> Matcher<'r> {
             for index in self.contexts.find(record.first_line()) {
                 let context = &self.rules.contexts[index];
                 matches.note_telling_bytes(context, record.first_line());
-                matches.context.apply(context, record.first_line());
+                matches.captures.apply(context, record.first_line());
             }
         }
-        matches
+    }
+
+    /// The prefilter searches for this many.
+    pub(super) fn strings(&self) -> usize {
+        self.wordings.len()
     }
 
     /// The wordings whose strings were hit, in the order of the rule files, each with its first hit.

@@ -12,6 +12,7 @@ use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 use super::draft::{Draft, MessageTable};
 use super::fallback::Fallback;
 use super::matcher::{Matcher, Matches};
+use super::payoff::Payoff;
 use super::stable_hash;
 use crate::prefilter::Hit;
 use crate::record::Record;
@@ -28,13 +29,19 @@ pub(super) struct Memo<'r> {
     /// Each entry is a range of `drafts`.
     by_text: HashMap<u64, Range<usize>>,
     drafts: Vec<Draft>,
+    /// The drafts after so many are only those of the last record.
+    kept_drafts: usize,
     /// A shape has none if its digits can make a difference.
     by_shape: HashMap<u64, Option<Matches<'r>>>,
     /// Each has some bits of the key of a recent shape or text. Most with an id in them never come again, so one is kept
     /// only when it does.
     sightings: Vec<u16>,
-    /// This buffer saves an allocation for each record.
+    /// Some wordings have an id in each line, so the records are told apart by the first of the rules' strings in them.
+    /// The last entry is for those that have none.
+    payoffs: Vec<Payoff>,
+    /// These buffers save allocations for each record.
     shape: Vec<u8>,
+    matches: Matches<'r>,
 }
 
 impl<'r> Memo<'r> {
@@ -44,29 +51,48 @@ impl<'r> Memo<'r> {
             table: MessageTable::new(matcher),
             by_text: HashMap::default(),
             drafts: Vec::new(),
+            kept_drafts: 0,
             by_shape: HashMap::default(),
             sightings: vec![0; SIGHTINGS],
+            payoffs: vec![Payoff::default(); matcher.strings() + 1],
             shape: Vec::new(),
+            matches: Matches::default(),
         }
     }
 
     /// The signals that a record gives, where `hits` are the rules' strings that it holds.
     pub(super) fn drafts(&mut self, record: &Record, hits: &[Hit], fallback: Fallback) -> &[Draft] {
+        if self.by_text.len().max(self.kept_drafts) >= MOST_TEXTS {
+            self.by_text.clear();
+            self.kept_drafts = 0;
+        }
+        let first = self.kept_drafts;
+        self.drafts.truncate(first);
+        if !self.payoff_of(hits).is_worth_a_try() {
+            self.draft_afresh(record, hits, fallback, false);
+            return &self.drafts[first..];
+        }
         let hits_hash = hash_hits(record, hits, fallback);
         let key = self.text_key(record, hits_hash);
-        if let Some(known) = self.by_text.get(&key) {
-            return &self.drafts[known.clone()];
+        if let Some(known) = self.by_text.get(&key).cloned() {
+            self.payoff_of(hits).note_hit();
+            return &self.drafts[known];
         }
-        if self.by_text.len().max(self.drafts.len()) >= MOST_TEXTS {
-            self.by_text.clear();
-            self.drafts.clear();
-        }
-        let first = self.drafts.len();
         let holds_for_any_stamp = self.draft_by_shape(record, hits, fallback, hits_hash, key);
         if holds_for_any_stamp {
-            self.by_text.insert(key, first..self.drafts.len());
+            self.kept_drafts = self.drafts.len();
+            self.by_text.insert(key, first..self.kept_drafts);
         }
         &self.drafts[first..]
+    }
+
+    fn payoff_of(&mut self, hits: &[Hit]) -> &mut Payoff {
+        &mut self.payoffs[hits.first().map_or(self.matcher.strings(), |hit| hit.literal)]
+    }
+
+    fn draft_afresh(&mut self, record: &Record, hits: &[Hit], fallback: Fallback, to_be_kept: bool) {
+        self.matcher.apply(record, hits, fallback != Fallback::Nothing, to_be_kept, &mut self.matches);
+        self.table.draft(record, &self.matches, fallback, &mut self.drafts);
     }
 
     /// Hashes all of a record but the digits of its stamp.
@@ -100,22 +126,22 @@ impl<'r> Memo<'r> {
         let has_come_again = match self.by_shape.get(&key) {
             Some(Some(matches)) => {
                 self.table.draft(record, matches, fallback, &mut self.drafts);
-                return !matches.depend_on_digits_in(&stamp);
+                let holds_for_any_stamp = !matches.depend_on_digits_in(&stamp);
+                self.payoff_of(hits).note_hit();
+                return holds_for_any_stamp;
             }
             Some(None) => self.note_sighting(text_key),
             None => self.note_sighting(key),
         };
-        let matches = self.matcher.apply(record, hits, fallback != Fallback::Nothing, has_come_again);
-        self.table.draft(record, &matches, fallback, &mut self.drafts);
+        self.draft_afresh(record, hits, fallback, has_come_again);
         if !has_come_again {
             return false;
         }
-        let holds_for_any_stamp = !matches.depend_on_digits_in(&stamp);
         if self.by_shape.len() >= MOST_SHAPES {
             self.by_shape.clear();
         }
-        self.by_shape.insert(key, Some(matches).filter(|matches| matches.first_telling_byte.is_none()));
-        holds_for_any_stamp
+        self.by_shape.insert(key, self.matches.first_telling_byte.is_none().then(|| self.matches.clone()));
+        !self.matches.depend_on_digits_in(&stamp)
     }
 
     /// Returns whether the key has been seen lately.

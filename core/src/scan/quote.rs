@@ -10,6 +10,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
+use super::payoff::Payoff;
 use super::text_store::{TextId, TextStore};
 use crate::words::text_of;
 
@@ -54,6 +55,8 @@ pub(crate) struct QuoteTexts {
     skeletons: TextStore,
     #[serde(skip)]
     by_hash: HashMap<u64, TextId>,
+    #[serde(skip)]
+    payoff: Payoff,
     /// This buffer saves an allocation for each quote.
     #[serde(skip)]
     skeleton: Vec<u8>,
@@ -86,10 +89,14 @@ impl QuoteTexts {
     }
 
     fn store_skeleton(&mut self) -> TextId {
+        let mut store = || self.skeletons.push(&text_of(&self.skeleton));
+        if !self.payoff.is_worth_a_try() {
+            return store();
+        }
         if self.by_hash.len() >= MOST_REMEMBERED {
             self.by_hash.clear();
         }
-        *(self.by_hash.entry(xxh3_64(&self.skeleton))).or_insert_with(|| self.skeletons.push(&text_of(&self.skeleton)))
+        *self.by_hash.entry(xxh3_64(&self.skeleton)).and_modify(|_| self.payoff.note_hit()).or_insert_with(store)
     }
 
     /// Takes in one quote of another's.

@@ -1,5 +1,7 @@
 //! Gives a warning or an error that no rule knows its signature, which its repeats share.
 
+use std::ops::Range;
+
 use foldhash::HashMap;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
@@ -17,11 +19,14 @@ use crate::time::{MINUTE, Millis};
 const MOST_REMEMBERED: usize = 1 << 12;
 /// This is the shortest part of a UUID.
 const SHORTEST_ID: usize = 4;
+pub(super) const QUOTE_SLOT: Millis = MINUTE;
 
 /// A signature shows no digits, so it is made from the shape of the record, and only once for each shape.
 #[derive(Default)]
 pub(super) struct Signatures {
     by_shape: HashMap<u64, Option<Signed>>,
+    /// This has the signatures that `by_shape` refers to.
+    spelled: String,
     budget: Budget,
     /// These buffers save allocations for each record.
     shape: Vec<u8>,
@@ -29,7 +34,7 @@ pub(super) struct Signatures {
 }
 
 struct Signed {
-    signature: String,
+    signature: Range<usize>,
     has_exception: bool,
 }
 
@@ -51,11 +56,12 @@ impl Signatures {
         }
         if self.by_shape.len() >= MOST_REMEMBERED {
             self.by_shape.clear();
+            self.spelled.clear();
         }
         let says_it_ended = captures.captures().get(name::ENDS).is_some();
         let needs_an_exception = matches!(fallback, Fallback::Trace | Fallback::Aside) && !says_it_ended;
         let key = xxh3_64_with_seed(&self.shape, (level as u64) << 1 | u64::from(needs_an_exception));
-        let sign = || Signed::new(level, &self.shape, needs_an_exception, &mut self.budget);
+        let sign = || Signed::new(level, &self.shape, needs_an_exception, &mut self.budget, &mut self.spelled);
         let Some(signed) = self.by_shape.entry(key).or_insert_with(sign) else { return false };
         if fallback == Fallback::Aside || (fallback == Fallback::Complaint && !signed.has_exception && !says_it_ended) {
             captures.offer(name::MERE_WORDS, name::YES);
@@ -63,7 +69,7 @@ impl Signatures {
         if record.head.as_ref().is_none_or(|head| head.stamp.is_none()) {
             captures.offer(name::UNSTAMPED, name::YES);
         }
-        captures.offer(name::SIGNATURE, &signed.signature);
+        captures.offer(name::SIGNATURE, &self.spelled[signed.signature.clone()]);
         true
     }
 }
@@ -72,8 +78,8 @@ impl Signatures {
 fn blur_ids(shape: &mut [u8]) {
     let mut done = 0;
     while let Some(digit) = memchr::memchr(b'0', &shape[done..]).map(|distance| done + distance) {
-        let start = digit - shape[..digit].iter().rev().take_while(|byte| byte.is_ascii_hexdigit()).count();
-        done = digit + shape[digit..].iter().take_while(|byte| byte.is_ascii_hexdigit()).count();
+        let start = digit - shape[..digit].iter().rev().take_while(|&&byte| IS_HEX[usize::from(byte)]).count();
+        done = digit + shape[digit..].iter().take_while(|&&byte| IS_HEX[usize::from(byte)]).count();
         let is_whole_word = !shape[..start].last().into_iter().chain(shape.get(done)).any(u8::is_ascii_alphanumeric);
         if is_whole_word && done - start >= SHORTEST_ID {
             shape[start..done].fill(b'0');
@@ -81,21 +87,41 @@ fn blur_ids(shape: &mut [u8]) {
     }
 }
 
+/// The digits and letters of an id come at random, so a test with a branch for each would be guessed wrong half the time.
+const IS_HEX: [bool; 256] = {
+    let (mut table, mut byte) = ([false; 256], 0);
+    while byte < table.len() {
+        table[byte] = (byte as u8).is_ascii_hexdigit();
+        byte += 1;
+    }
+    table
+};
+
 impl Signed {
     /// There is none for a record that turns out to be no failure, which the budget must not count.
-    fn new(level: Level, message: &[u8], needs_an_exception: bool, budget: &mut Budget) -> Option<Self> {
+    fn new(
+        level: Level,
+        message: &[u8],
+        needs_an_exception: bool,
+        budget: &mut Budget,
+        spelled: &mut String,
+    ) -> Option<Self> {
         let trace = Trace::parse(&mask_secrets(exception::condense(message)));
         // Without a level, only a class or frames make it a trace. Any line can have a field called `error`.
         let has_exception = trace.innermost().is_some_and(|it| it.class.is_some() || !trace.frames.is_empty());
-        (has_exception || !needs_an_exception)
-            .then(|| Self { signature: Signature::spell_within(budget, level, &trace), has_exception })
+        if needs_an_exception && !has_exception {
+            return None;
+        }
+        let start = spelled.len();
+        Signature::spell_within(budget, level, &trace, spelled);
+        Some(Self { signature: start..spelled.len(), has_exception })
     }
 }
 
 /// An error can become a finding, which must quote its own first line, so it gets a quote in each slot of this length.
 /// A mere warning needs only one for the whole file.
 pub(crate) fn quote_slot(captures: Captures) -> Option<Millis> {
-    if Signature::parse(captures.get(name::SIGNATURE)?)?.is_grave() { Some(MINUTE) } else { None }
+    if Signature::parse(captures.get(name::SIGNATURE)?)?.is_grave() { Some(QUOTE_SLOT) } else { None }
 }
 
 #[cfg(test)]

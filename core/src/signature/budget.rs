@@ -20,8 +20,8 @@ pub(crate) struct Budget {
 }
 
 impl Budget {
-    /// Counts a signature, which may itself be a merged one.
-    pub(crate) fn add(&mut self, signature: &Signature) {
+    /// Counts a signature, which may itself be a merged one. Returns what `merged` then would.
+    pub(crate) fn add<'a>(&mut self, signature: &Signature<'a>) -> Option<Signature<'a>> {
         let path = path(signature);
         let full_tier = self.full_tier(&path).unwrap_or(LIMITS.len());
         match signature.merged_at {
@@ -38,17 +38,12 @@ impl Budget {
             }
             _ => {}
         }
+        Some(merged_at(self.full_tier(&path)?, signature))
     }
 
     /// The signature that stands for this one, if it is below a full node.
     pub(crate) fn merged<'a>(&self, signature: &Signature<'a>) -> Option<Signature<'a>> {
-        let tier = self.full_tier(&path(signature))?;
-        let mut words = vec![VARIABLE; if tier == 0 { 1 } else { signature.words.len() }];
-        if let (2, Some(first)) = (tier, words.first_mut()) {
-            *first = signature.words[0];
-        }
-        let class = if tier == 0 { ABSENT } else { signature.class };
-        Some(Signature { level: signature.level, class, words, logger: ABSENT, merged_at: Some(tier) })
+        Some(merged_at(self.full_tier(&path(signature))?, signature))
     }
 
     fn load(&self, node: u64) -> u32 {
@@ -69,6 +64,15 @@ impl Budget {
             }
         }
     }
+}
+
+fn merged_at<'a>(tier: usize, signature: &Signature<'a>) -> Signature<'a> {
+    let mut words = vec![VARIABLE; if tier == 0 { 1 } else { signature.words.len() }];
+    if let (2, Some(first)) = (tier, words.first_mut()) {
+        *first = signature.words[0];
+    }
+    let class = if tier == 0 { ABSENT } else { signature.class };
+    Signature { level: signature.level, class, words, logger: ABSENT, merged_at: Some(tier) }
 }
 
 fn path(signature: &Signature) -> [u64; 3] {
@@ -92,8 +96,7 @@ mod tests {
         let mut budget = Budget::default();
         all.map(|text| {
             let signature = Signature::parse(text).unwrap();
-            budget.add(&signature);
-            budget.merged(&signature).unwrap_or(signature).text()
+            budget.add(&signature).unwrap_or(signature).text()
         })
         .collect()
     }

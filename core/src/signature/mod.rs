@@ -36,15 +36,12 @@ impl<'a> Signature<'a> {
         Self::spell_with(level, trace, |signature| signature.text())
     }
 
-    /// Counts it, and spells the signature that stands for it if the budget is spent.
-    pub(crate) fn spell_within(budget: &mut Budget, level: Level, trace: &Trace) -> String {
-        Self::spell_with(level, trace, |signature| {
-            budget.add(signature);
-            budget.merged(signature).as_ref().unwrap_or(signature).text()
-        })
+    /// Counts it, and adds to `text` the signature that stands for it, which is another if the budget is spent.
+    pub(crate) fn spell_within(budget: &mut Budget, level: Level, trace: &Trace, text: &mut String) {
+        Self::spell_with(level, trace, |signature| budget.add(signature).as_ref().unwrap_or(signature).write(text));
     }
 
-    fn spell_with(level: Level, trace: &Trace, spell: impl FnOnce(&Signature) -> String) -> String {
+    fn spell_with<T>(level: Level, trace: &Trace, spell: impl FnOnce(&Signature) -> T) -> T {
         let mut words = first_words(without_prefixes(&trace.message));
         let innermost = trace.innermost();
         if let Some(exception) = innermost.filter(|exception| !trace.message.contains(&exception.message)) {
@@ -57,12 +54,16 @@ impl<'a> Signature<'a> {
 
     pub(crate) fn text(&self) -> String {
         let mut text = String::with_capacity(LONGEST_PART + 2 * LONGEST_NAME);
+        self.write(&mut text);
+        text
+    }
+
+    fn write(&self, text: &mut String) {
         text.push_str(self.merged_at.and_then(|tier| TIERS.get(tier)).unwrap_or(&ABSENT));
         for part in [Level::NAMES[self.level as usize], self.class, self.logger].iter().chain(&self.words) {
             text.push(' ');
             text.push_str(part);
         }
-        text
     }
 
     pub(crate) fn parse(text: &'a str) -> Option<Self> {

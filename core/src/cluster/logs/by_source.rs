@@ -5,6 +5,7 @@
 use std::ops::Range;
 
 use index_vec::IndexVec;
+use itertools::Itertools;
 use rayon::prelude::*;
 
 use super::source::SourceId;
@@ -17,13 +18,10 @@ pub(in crate::cluster) struct BySource<T> {
 
 impl<T> BySource<T> {
     /// The ranges must cover each item once.
-    pub(super) fn new(items: Vec<T>, mut ranges: IndexVec<SourceId, Vec<Range<usize>>>) -> Self {
-        for own in &mut ranges {
-            own.retain(|range| !range.is_empty());
-        }
+    pub(super) fn new(items: Vec<T>, ranges: IndexVec<SourceId, Vec<Range<usize>>>) -> Self {
         let list = Self { items, ranges };
         let mut covered = 0;
-        for (range, _) in list.chunks_in_storage_order() {
+        for (range, ..) in list.chunks_in_storage_order() {
             assert_eq!(range.start, covered, "the chunks' ranges leave a gap or overlap");
             covered = range.end;
         }
@@ -31,12 +29,25 @@ impl<T> BySource<T> {
         list
     }
 
-    fn chunks_in_storage_order(&self) -> Vec<(Range<usize>, SourceId)> {
+    /// Each range that has items, with its source and its position among that one's.
+    fn chunks_in_storage_order(&self) -> Vec<(Range<usize>, SourceId, usize)> {
         let mut chunks = Vec::new();
         for (source, ranges) in self.ranges.iter_enumerated() {
-            chunks.extend(ranges.iter().map(|range| (range.clone(), source)));
+            let filled = ranges.iter().enumerate().filter(|(_, range)| !range.is_empty());
+            chunks.extend(filled.map(|(position, range)| (range.clone(), source, position)));
         }
-        chunks.sort_unstable_by_key(|(range, _)| range.start);
+        chunks.sort_unstable_by_key(|(range, ..)| range.start);
+        chunks
+    }
+
+    /// The chunks of each source in the order of their lines, so that several can be changed at once.
+    pub(super) fn chunks_mut(&mut self) -> Vec<Vec<&mut [T]>> {
+        let mut chunks = Vec::from_iter(self.ranges.iter().map(|own| own.iter().map(|_| &mut [][..]).collect_vec()));
+        let stored = self.chunks_in_storage_order();
+        let mut rest = self.items.as_mut_slice();
+        for (range, source, position) in stored {
+            chunks[source.index()][position] = rest.split_off_mut(..range.len()).unwrap_or_default();
+        }
         chunks
     }
 
@@ -55,13 +66,9 @@ impl<T> BySource<T> {
     where
         T: Send,
     {
-        let chunks = self.chunks_in_storage_order();
-        let mut rest = self.items.as_mut_slice();
-        let mut slices = Vec::with_capacity(chunks.len());
-        for (range, source) in chunks {
-            slices.extend(rest.split_off_mut(..range.len()).map(|slice| (source, slice)));
-        }
-        slices.into_par_iter().for_each(|(source, slice)| slice.iter_mut().for_each(|item| change(source, item)));
+        self.chunks_mut().into_par_iter().enumerate().for_each(|(source, chunks)| {
+            chunks.into_par_iter().for_each(|chunk| chunk.iter_mut().for_each(|item| change(source.into(), item)));
+        });
     }
 
     /// Works out a value for each item, source by source in the order of the lines, and then joins the two in place.

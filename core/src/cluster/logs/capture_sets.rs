@@ -42,9 +42,9 @@ pub(crate) struct CaptureSets {
 
 #[derive(Clone, Copy)]
 struct Place {
-    text: TextId,
     start: usize,
     length: u32,
+    text: TextId,
 }
 
 impl Place {
@@ -154,10 +154,26 @@ impl CaptureSets {
 
     /// The sets that have a wanted name, in the same order.
     pub(crate) fn having<F: Fn(&str) -> bool>(&self, is_wanted: F) -> impl Iterator<Item = CapturesId> + use<'_, F> {
-        let fits: IndexVec<LayoutId, bool> =
-            self.layouts.iter().map(|layout| layout.split_terminator(AFTER_NAME).any(&is_wanted)).collect();
-        let sets = if fits.contains(&true) { &self.layout_of.raw[..] } else { &[] };
-        sets.iter().positions(move |&layout| fits[layout]).map(CapturesId::new)
+        let counts = self.counts_by_layout(is_wanted);
+        let sets = if counts.iter().any(|&count| count > 0) { &self.layout_of.raw[..] } else { &[] };
+        sets.iter().positions(move |&layout| counts[layout] > 0).map(CapturesId::new)
+    }
+
+    /// Says of a set whether it has a value under this name, without reading its text.
+    pub(crate) fn has(&self, name: &str) -> impl Fn(CapturesId) -> bool + use<'_> {
+        let counts = self.counts_by_layout(|own| own == name);
+        move |set| counts[self.layout_of[set]] > 0
+    }
+
+    /// All sets together have this many values under wanted names.
+    pub(crate) fn count(&self, is_wanted: impl Fn(&str) -> bool) -> usize {
+        let counts = self.counts_by_layout(is_wanted);
+        self.layout_of.iter().map(|&layout| counts[layout]).sum()
+    }
+
+    fn counts_by_layout(&self, is_wanted: impl Fn(&str) -> bool) -> IndexVec<LayoutId, usize> {
+        let count = |layout: &String| layout.split_terminator(AFTER_NAME).filter(|name| is_wanted(name)).count();
+        self.layouts.iter().map(count).collect()
     }
 
     /// Each set that has a value under this name, with that value.

@@ -1,13 +1,14 @@
 //! Gives all threads' unexplained records the signatures that one thread would have ended with.
 
 use foldhash::HashMap;
-use index_vec::IndexVec;
+use rayon::prelude::*;
 
 use super::capture_sets::{CaptureSets, CapturesId};
 use super::stages::Joined;
 use crate::captures::CapturesBuilder;
 use crate::name;
-use crate::scan::{MessageId, quote_slot};
+use crate::rule::Kind;
+use crate::scan::quote_slot;
 use crate::signature::{Budget, Signature};
 
 pub(super) fn apply(mut joined: Joined) -> Joined {
@@ -24,22 +25,25 @@ pub(super) fn apply(mut joined: Joined) -> Joined {
     let is_merged = |&(_, text): &(CapturesId, &str)| Signature::parse(text).is_some_and(|own| own.is_merged());
     let slots: HashMap<CapturesId, _> =
         captures.values(name::SIGNATURE).filter(is_merged).map(|(id, _)| (id, quote_slot(captures.get(id)))).collect();
-    let (mut first_with_content, mut merged) = (HashMap::default(), IndexVec::<MessageId, _>::new());
+    let (mut first_with_content, mut merged) = (HashMap::default(), HashMap::default());
     for (id, message) in joined.messages.iter_mut_enumerated() {
         message.captures = new_ids[message.captures];
-        let slot = slots.get(&message.captures);
-        merged.push(slot.map(|&slot| (*first_with_content.entry(*message).or_insert(id), slot)));
+        if message.kind == Kind::UNEXPLAINED
+            && let Some(&slot) = slots.get(&message.captures)
+        {
+            merged.insert(id, (*first_with_content.entry(*message).or_insert(id), slot));
+        }
     }
     // Which of the later records have a quote of their own depends on when their thread began to merge.
-    for source in joined.catalog.sources.indices() {
+    joined.signals.chunks_mut().into_par_iter().for_each(|of_a_source| {
         let mut first_quotes = HashMap::default();
-        joined.signals.update(source, |signal| {
-            if let Some((message, slot)) = merged[signal.content] {
+        for signal in of_a_source.into_iter().flatten() {
+            if let Some(&(message, slot)) = merged.get(&signal.content) {
                 let key = (message, slot.map(|length| signal.time.wall() / length));
                 (signal.content, signal.quote) = (message, *first_quotes.entry(key).or_insert(signal.quote));
             }
-        });
-    }
+        }
+    });
     joined
 }
 

@@ -6,6 +6,7 @@ mod catalog;
 mod files;
 mod join;
 mod merged_kinds;
+mod numbering;
 mod source;
 mod stages;
 mod subject_limit;

@@ -2,9 +2,10 @@
 
 use foldhash::HashSet;
 use index_vec::IndexVec;
+use rayon::prelude::*;
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::capture_sets::CapturesId;
+use super::capture_sets::{CaptureSets, CapturesId};
 use super::catalog::SubjectLimit;
 use super::stages::Joined;
 use crate::captures::CapturesBuilder;
@@ -16,7 +17,7 @@ const SUBJECTS: [&str; 6] = [name::PARTITION, name::TOPIC, name::GROUP, name::CL
 /// none.
 pub(super) fn apply(mut joined: Joined, most: usize) -> Joined {
     let captures = &joined.catalog.captures;
-    if SUBJECTS.iter().map(|&subject| captures.having(|name| name == subject).count()).sum::<usize>() <= most {
+    if captures.count(|name| SUBJECTS.contains(&name)) <= most || different_subjects(captures) <= most {
         return joined;
     }
     let mut names = Names { admitted: HashSet::default(), most };
@@ -40,6 +41,24 @@ pub(super) fn apply(mut joined: Joined, most: usize) -> Joined {
     joined
 }
 
+fn different_subjects(captures: &CaptureSets) -> usize {
+    let sets = (0..captures.len()).into_par_iter().map(|set| captures.get(set.into()));
+    let found = sets.fold(HashSet::default, |mut found, set| {
+        found.extend(set.iter().filter_map(subject));
+        found
+    });
+    let all = found.reduce(HashSet::default, |mut all, more| {
+        all.extend(more);
+        all
+    });
+    all.len()
+}
+
+/// The hash of a capture's value, if that is a subject.
+fn subject((name, value): (&str, &str)) -> Option<u64> {
+    SUBJECTS.contains(&name).then(|| xxh3_64(value.as_bytes()))
+}
+
 struct Names {
     admitted: HashSet<u64>,
     most: usize,
@@ -47,11 +66,8 @@ struct Names {
 
 impl Names {
     /// Says whether a capture is kept, which a subject is if it is known or there is still room for it.
-    fn admit(&mut self, (name, value): (&str, &str)) -> bool {
-        if !SUBJECTS.contains(&name) {
-            return true;
-        }
-        let hash = xxh3_64(value.as_bytes());
+    fn admit(&mut self, capture: (&str, &str)) -> bool {
+        let Some(hash) = subject(capture) else { return true };
         self.admitted.contains(&hash) || (self.admitted.len() < self.most && self.admitted.insert(hash))
     }
 }

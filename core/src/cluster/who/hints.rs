@@ -2,9 +2,10 @@
 
 use std::ops::Index;
 
-use foldhash::fast::RandomState;
+use foldhash::HashMap;
 use index_vec::IndexVec;
-use indexmap::IndexSet;
+use rayon::prelude::*;
+use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::nodes::{NodeId, Nodes, Role};
 use crate::captures::Captures;
@@ -18,19 +19,27 @@ const COORDINATOR_IDS: i32 = 1_000_000;
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct SessionId(u64);
 
+index_vec::define_index_type! {
+    struct HintsId = u32;
+}
+
 /// The hints of each set of captures. Many sets have the same, which are stored once.
 pub(super) struct HintsBySet {
-    distinct: Vec<Hints>,
-    positions: IndexVec<CapturesId, u32>,
+    distinct: IndexVec<HintsId, Hints>,
+    positions: IndexVec<CapturesId, HintsId>,
 }
 
 impl HintsBySet {
     /// Adds the nodes that the captures name.
     pub(super) fn new(catalog: &Catalog, nodes: &mut Nodes) -> Self {
-        let mut distinct = IndexSet::<Hints, RandomState>::default();
-        let positions =
-            catalog.captures.iter().map(|set| distinct.insert_full(Hints::new(set, nodes)).0 as u32).collect();
-        Self { distinct: distinct.into_iter().collect(), positions }
+        let said = |set: usize| Said::new(catalog.captures.get(set.into()));
+        let keys = Vec::from_par_iter((0..catalog.captures.len()).into_par_iter().map(|set| said(set).hash));
+        let (mut distinct, mut by_key) = (IndexVec::new(), HashMap::default());
+        let positions = keys
+            .into_iter()
+            .enumerate()
+            .map(|(set, key)| *by_key.entry(key).or_insert_with(|| distinct.push(Hints::new(&said(set), nodes))));
+        Self { positions: positions.collect(), distinct }
     }
 }
 
@@ -38,11 +47,10 @@ impl Index<CapturesId> for HintsBySet {
     type Output = Hints;
 
     fn index(&self, set: CapturesId) -> &Hints {
-        &self.distinct[self.positions[set] as usize]
+        &self.distinct[self.positions[set]]
     }
 }
 
-#[derive(PartialEq, Eq, Hash)]
 pub(super) struct Hints {
     pub writer: Option<NodeId>,
     pub role: Option<Role>,
@@ -59,8 +67,7 @@ pub(super) struct Hints {
 }
 
 impl Hints {
-    fn new(captures: Captures, nodes: &mut Nodes) -> Self {
-        let said = Said::new(captures);
+    fn new(said: &Said, nodes: &mut Nodes) -> Self {
         let client = said.client.map(|id| nodes.with_id(Role::Client, id));
         if let (Some(client), Some(client_type)) = (client, said.client_type) {
             nodes.note_client_type(client, client_type);
@@ -105,6 +112,8 @@ struct Said<'a> {
     session: Option<&'a str>,
     duration_ms: Option<&'a str>,
     snapshot: Option<&'a str>,
+    /// It is the same for sets that say the same.
+    hash: u64,
 }
 
 impl<'a> Said<'a> {
@@ -128,6 +137,7 @@ impl<'a> Said<'a> {
                 name::SNAPSHOT => &mut said.snapshot,
                 _ => continue,
             } = Some(value);
+            said.hash = xxh3_64_with_seed(value.as_bytes(), xxh3_64_with_seed(capture.as_bytes(), said.hash));
         }
         said
     }

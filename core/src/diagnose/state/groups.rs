@@ -4,7 +4,7 @@ use foldhash::fast::RandomState;
 use indexmap::IndexMap;
 
 use super::interval::Interval;
-use crate::cluster::{Cluster, Role, Signal};
+use crate::cluster::{Cluster, Role, Signal, ValueId};
 use crate::diagnose::signals;
 use crate::known::Known;
 use crate::name;
@@ -23,10 +23,19 @@ pub(crate) struct Group<'c> {
 
 pub(crate) struct Rebalance<'c> {
     pub interval: Interval<'c>,
-    /// The reason comes with the record that gives it.
-    pub reason: Option<(&'c str, &'c Signal)>,
+    /// This record gives the reason.
+    pub explained_by: Option<&'c Signal>,
     pub settled_by: Option<&'c Signal>,
-    pub generation: Option<u64>,
+}
+
+impl Rebalance<'_> {
+    pub(crate) fn generation(&self, cluster: &Cluster) -> Option<u64> {
+        generation(cluster, self.settled_by?)
+    }
+}
+
+fn generation(cluster: &Cluster, signal: &Signal) -> Option<u64> {
+    cluster.captures(signal).get(name::GENERATION)?.parse().ok()
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -42,8 +51,7 @@ struct Step<'c> {
     time: Millis,
     change: Change,
     is_by_coordinator: bool,
-    generation: Option<u64>,
-    reason: Option<&'c str>,
+    has_reason: bool,
     goes_on: bool,
 }
 
@@ -53,22 +61,23 @@ pub(super) fn replay<'c>(cluster: &'c Cluster) -> Vec<Group<'c>> {
         (name::GROUP_SETTLED, Change::Settled),
         (name::PARTITIONS_ASSIGNED, Change::Assigned),
     ];
-    let mut by_group: IndexMap<&str, Vec<Step>, RandomState> = IndexMap::default();
+    let mut by_group: IndexMap<ValueId, Vec<Step>, RandomState> = IndexMap::default();
+    let names = cluster.column(name::GROUP);
+    let [has_reason, goes_on] = [name::REASON, name::GOES_ON].map(|name| cluster.catalog.captures.has(name));
     for (signal, change) in signals::labelled(cluster, events) {
-        let captures = cluster.captures(signal);
-        let Some(group) = captures.get(name::GROUP) else { continue };
+        let Some(group) = names.get(signal.captures_id()) else { continue };
         by_group.entry(group).or_default().push(Step {
             signal,
             time: signal.time,
             change,
             is_by_coordinator: cluster.nodes.role(signal.writer()) == Role::Broker,
-            generation: captures.get(name::GENERATION).and_then(|number| number.parse().ok()),
-            reason: captures.get(name::REASON),
-            goes_on: captures.get(name::GOES_ON).is_some(),
+            has_reason: has_reason(signal.captures_id()),
+            goes_on: goes_on(signal.captures_id()),
         });
     }
     let mut groups = Vec::new();
-    for (name, mut steps) in by_group {
+    for mut steps in by_group.into_values() {
+        let name = cluster.captures(steps[0].signal).get(name::GROUP).unwrap_or_default();
         // Members hear of a rebalance late, each at its own time, so they count only without the coordinator's log.
         if steps.iter().any(|step| step.is_by_coordinator) {
             steps.retain(|step| step.change == Change::Assigned || step.is_by_coordinator);
@@ -80,7 +89,7 @@ pub(super) fn replay<'c>(cluster: &'c Cluster) -> Vec<Group<'c>> {
 
 fn rebalances<'c>(cluster: &'c Cluster, steps: &[Step<'c>]) -> Vec<Rebalance<'c>> {
     let mut rebalances: Vec<Rebalance> = Vec::new();
-    for &Step { signal, time, change, generation, reason, goes_on, .. } in steps {
+    for &Step { signal, time, change, has_reason, goes_on, .. } in steps {
         if change == Change::Assigned {
             // Under the consumer protocol, the members go on handing over partitions after the coordinator is done.
             if let Some(Rebalance { interval, .. }) = rebalances.last_mut()
@@ -94,21 +103,25 @@ fn rebalances<'c>(cluster: &'c Cluster, steps: &[Step<'c>]) -> Vec<Rebalance<'c>
         match rebalances.last() {
             Some(last) if last.settled_by.is_none() && time - last.interval.start <= LONGEST_REBALANCE => {}
             // Another member reports the same outcome.
-            Some(last) if last.settled_by.is_some() && change == Change::Settled && last.generation == generation => {
+            Some(last)
+                if last.settled_by.is_some()
+                    && change == Change::Settled
+                    && last.generation(cluster) == generation(cluster, signal) =>
+            {
                 continue;
             }
             _ => {
                 let interval = Interval::opened_by(signal);
-                rebalances.push(Rebalance { interval, reason: None, settled_by: None, generation: None });
+                rebalances.push(Rebalance { interval, explained_by: None, settled_by: None });
             }
         }
         let Some(current) = rebalances.last_mut() else { continue };
-        current.reason = current.reason.or(reason.map(|reason| (reason, signal)));
+        current.explained_by = current.explained_by.or(has_reason.then_some(signal));
         if change == Change::Settled {
             if goes_on {
                 current.interval.known = Known::Inferred;
             }
-            (current.interval.end, current.settled_by, current.generation) = (Some(time), Some(signal), generation);
+            (current.interval.end, current.settled_by) = (Some(time), Some(signal));
         }
     }
     let last = rebalances.pop().filter(|last| last.settled_by.is_some() || may_be_under_way(cluster, last));

@@ -108,8 +108,8 @@ fn end_at_signs_of_life(cluster: &Cluster, periods: &mut [NodePeriod]) {
     for period in periods.iter_mut().rev().filter(|period| period.state == State::Down) {
         waiting[period.node].push(period);
     }
-    let writers = cluster.column(name::WRITER);
-    for signal in cluster.signals.iter().filter(|signal| writers.get(signal.captures_id()).is_some()) {
+    let names_its_writer = cluster.catalog.captures.has(name::WRITER);
+    for signal in cluster.signals.iter().filter(|signal| names_its_writer(signal.captures_id())) {
         let waiting = &mut waiting[signal.writer()];
         while let Some(down) = waiting.pop_if(|down| signal.time > down.interval.start + LONGEST_SHUTDOWN) {
             let starts = down.first_attempt.map(|attempt| attempt - JVM_STARTUP);
