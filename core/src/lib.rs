@@ -41,6 +41,7 @@ mod options;
 mod own_output;
 mod prefilter;
 pub mod raw;
+mod read_ahead;
 mod record;
 pub mod report;
 mod rule;

@@ -12,16 +12,6 @@ use aho_corasick::AhoCorasick;
 use foldhash::HashMap;
 use memchr::memmem::Finder;
 
-/// A word clears the bits of one of these masks in one entry. Looking a mask up is quicker than shifting bits there.
-const MASKS: [u32; 256] = {
-    let (mut masks, mut position) = ([0; 256], 0);
-    while position < masks.len() {
-        let hash = (position as u64 + 1).wrapping_mul(MULTIPLIER);
-        masks[position] = 1 << (hash >> 59) | 1 << (hash >> 50 & 31) | 1 << (hash >> 41 & 31);
-        position += 1;
-    }
-    masks
-};
 const COUNTER_BITS: u32 = 18;
 const MULTIPLIER: u64 = 0x9E37_79B9_7F4A_7C15;
 /// The words that start in this many bytes have one bounds check.
@@ -204,11 +194,11 @@ fn counter(word: u64) -> usize {
     (word.wrapping_mul(MULTIPLIER) >> (u64::BITS - COUNTER_BITS)) as usize
 }
 
-/// A word's entry in the table, and its mask.
+/// A word's entry in the table, and the bits that it clears there.
 #[inline(always)]
 fn slot<const ENTRIES: usize>(word: u64) -> (usize, u32) {
     let hash = word.wrapping_mul(MULTIPLIER);
-    ((hash >> (u64::BITS - ENTRIES.ilog2())) as usize, MASKS[usize::from((hash >> 40) as u8)])
+    ((hash >> (u64::BITS - ENTRIES.ilog2())) as usize, hash as u32)
 }
 
 #[cfg(test)]

@@ -1,7 +1,5 @@
 //! The step that runs the detectors and puts all signals in order. It sorts in place, as they are most of the memory.
 
-use std::cmp::Ordering;
-
 use index_vec::IndexVec;
 use rayon::prelude::*;
 
@@ -39,7 +37,10 @@ pub(super) fn merge_with_detected(timed: Timed, rules: &RuleSet, is_detailed: bo
 
     repeat_for_other_brokers(&mut signals, &statements);
     let statements = statements.all;
-    signals.par_sort_unstable_by(|a, b| compare(a, b, &statements));
+    sort_by_time(&mut signals);
+    signals.par_chunk_by_mut(|a, b| a.time == b.time).for_each(|of_one_time| {
+        of_one_time.sort_unstable_by_key(|raw| signal::tie_break(raw.line, &statements[raw.content]));
+    });
     Ordered { catalog, writers, statements, clock, times, jvms, signals }
 }
 
@@ -56,8 +57,12 @@ fn repeat_for_other_brokers(signals: &mut Vec<TimedSignal>, statements: &Stateme
     }
 }
 
-fn compare(a: &TimedSignal, b: &TimedSignal, statements: &IndexVec<StatementId, Statement>) -> Ordering {
-    a.time.cmp(&b.time).then_with(|| {
-        signal::tie_break(a.line, &statements[a.content]).cmp(&signal::tie_break(b.line, &statements[b.content]))
-    })
+/// The standard library's sort is much quicker than rayon's for a plain key, so the threads each get a part for that.
+fn sort_by_time(signals: &mut [TimedSignal]) {
+    const FEW: usize = 1 << 17;
+    if signals.len() <= FEW {
+        return signals.sort_unstable_by_key(|signal| signal.time);
+    }
+    let (earlier, _, later) = signals.select_nth_unstable_by_key(signals.len() / 2, |signal| signal.time);
+    rayon::join(|| sort_by_time(earlier), || sort_by_time(later));
 }

@@ -31,12 +31,15 @@ impl Link<'_> {
     }
 }
 
+/// A few effects can take most of the time, and those are close together.
+const EFFECTS_PER_TASK: usize = 64;
+
 /// For each episode, the link to its cause.
 pub(crate) type Links<'c> = IndexVec<EpisodeId, Option<Link<'c>>>;
 
 pub(super) fn find<'c>(cluster: &'c Cluster<'c>, episodes: &Episodes<'c>) -> Links<'c> {
     let search = Search::new(cluster, episodes);
-    let effects = (0..episodes.len()).into_par_iter().map(EpisodeId::new);
+    let effects = (0..episodes.len()).into_par_iter().with_max_len(EFFECTS_PER_TASK).map(EpisodeId::new);
     let mut links: Links =
         Vec::from_par_iter(effects.map(|effect| search.best(effect, |cause| cause != effect))).into();
     // Cycles are broken latest first, so that where two symptoms could each explain the other, the earlier is the cause.

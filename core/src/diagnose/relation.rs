@@ -1,7 +1,7 @@
 //! Finds the event that follows or precedes a signal, on the same subject.
 
-use std::cell::OnceCell;
 use std::ops::RangeInclusive;
+use std::sync::OnceLock;
 
 use foldhash::HashMap;
 
@@ -21,7 +21,7 @@ pub(super) struct RelatedEvents<'c> {
     default_within: Millis,
     /// This reads the keys of that rule's signals.
     pub keys: KeyReader<'c>,
-    indexes: OnceCell<Vec<Index<'c>>>,
+    indexes: OnceLock<Vec<Index<'c>>>,
 }
 
 /// The signals of one of a relation's events or rules. Each list is in order.
@@ -31,13 +31,13 @@ struct Index<'c> {
     /// These are the signals whose values are all known.
     by_key: HashMap<Key, Vec<&'c Signal>>,
     incomplete: Vec<&'c Signal>,
-    all: OnceCell<Vec<&'c Signal>>,
+    all: OnceLock<Vec<&'c Signal>>,
 }
 
 impl<'c> RelatedEvents<'c> {
     pub(super) fn new(cluster: &'c Cluster<'c>, relation: &'c Relation, about: About, default_within: Millis) -> Self {
         let keys = KeyReader::new(cluster, about, &relation.same);
-        Self { cluster, relation, about, default_within, keys, indexes: OnceCell::new() }
+        Self { cluster, relation, about, default_within, keys, indexes: OnceLock::new() }
     }
 
     /// Within one millisecond, only the lines of one source show what came first. An event of another source counts.
@@ -101,7 +101,7 @@ impl<'c> Index<'c> {
             let list = if key.is_complete { by_key.entry(key).or_default() } else { &mut incomplete };
             list.push(event);
         }
-        Self { kind, keys, by_key, incomplete, all: OnceCell::new() }
+        Self { kind, keys, by_key, incomplete, all: OnceLock::new() }
     }
 
     fn lists_that_may_agree(&self, cluster: &'c Cluster<'c>, key: Key) -> [&[&'c Signal]; 2] {

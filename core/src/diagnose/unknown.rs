@@ -2,6 +2,7 @@
 
 use foldhash::fast::RandomState;
 use indexmap::IndexMap;
+use rayon::prelude::*;
 
 use super::alarm::Alarm;
 use super::episode::{self, Episode, Episodes};
@@ -68,11 +69,11 @@ pub(super) fn add<'c>(
 
 /// A rule can take a line to be harmless that was not, as nothing caught it.
 fn raise_those_that_ended_something(known: &mut Episodes) {
-    for episode in known.iter_mut().filter(|episode| !episode.is_serious()) {
+    known.raw.par_iter_mut().filter(|episode| !episode.is_serious()).for_each(|episode| {
         if episode.value_ids(name::ENDS).next().is_some() {
             (episode.alarm, episode.severity, episode.because) = (Some(Alarm::Ends), Severity::Error, None);
         }
-    }
+    });
 }
 
 /// Splits a kind's records by their writer, and at quiet times. Of a growing kind, only the surge is news.

@@ -6,9 +6,10 @@ use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 use super::fallback::Fallback;
 use super::matcher::{Matcher, Matches};
 use super::message::{Message, MessageId, MessageList};
+use super::payoff::Payoff;
 use super::stable_hash;
 use super::unexplained::{self, Signatures};
-use crate::captures::CapturesBuilder;
+use crate::captures::{Captures, CapturesBuilder};
 use crate::name;
 use crate::record::{Level, Record};
 use crate::rule::Kind;
@@ -37,12 +38,25 @@ struct Stored {
     is_grave: bool,
 }
 
-/// The messages of one thread, each stored once.
+impl Stored {
+    fn new(new: Message<Captures>, hash: u64, matcher: &Matcher, messages: &mut MessageList) -> Self {
+        let (message, Message { kind, wording, captures, .. }) = (messages.push(new), new);
+        if kind == Kind::UNEXPLAINED {
+            return Self { message, subject_hash: hash, is_grave: unexplained::quote_slot(captures).is_some() };
+        }
+        let subject_hash = stable_hash::of_numbers([kind.index(), wording.into()], matcher.subject_hash(captures));
+        Self { message, subject_hash, is_grave: false }
+    }
+}
+
+/// The messages of one thread. Those that repeat are stored once, as a rule.
 pub(super) struct MessageTable<'r> {
     matcher: &'r Matcher<'r>,
     pub messages: MessageList,
     /// Finds a stored message by the hash of its content.
     by_hash: HashMap<u64, Stored>,
+    /// Each rule and each event has one, and the last is for all other kinds.
+    payoffs: Vec<Payoff>,
     signatures: Signatures,
     /// These are the captures of the message that is being put together.
     captures: CapturesBuilder,
@@ -54,6 +68,7 @@ impl<'r> MessageTable<'r> {
             matcher,
             messages: MessageList::default(),
             by_hash: HashMap::default(),
+            payoffs: vec![Payoff::default(); matcher.rules.kinds().len() + 1],
             signatures: Signatures::default(),
             captures: CapturesBuilder::default(),
         }
@@ -108,15 +123,14 @@ impl<'r> MessageTable<'r> {
         let is_alarming = record.level() >= Some(Level::Warn);
         let seed = u64::from(kind.0) << 32 | u64::from(wording) << 1 | u64::from(is_alarming);
         let hash = xxh3_64_with_seed(captures.0.as_bytes(), seed);
-        let &mut Stored { message, subject_hash, is_grave } = self.by_hash.entry(hash).or_insert_with(|| {
-            let message = self.messages.push(Message { kind, wording, is_alarming, captures });
-            if kind == Kind::UNEXPLAINED {
-                return Stored { message, subject_hash: hash, is_grave: unexplained::quote_slot(captures).is_some() };
-            }
-            let subject_hash =
-                stable_hash::of_numbers([kind.index(), wording.into()], self.matcher.subject_hash(captures));
-            Stored { message, subject_hash, is_grave: false }
-        });
+        let message = Message { kind, wording, is_alarming, captures };
+        let mut store = || Stored::new(message, hash, self.matcher, &mut self.messages);
+        let payoff = &mut self.payoffs[kind.index().min(self.matcher.rules.kinds().len())];
+        let Stored { message, subject_hash, is_grave } = if payoff.is_worth_a_try_for(hash) {
+            *self.by_hash.entry(hash).and_modify(|_| payoff.note_hit()).or_insert_with(store)
+        } else {
+            store()
+        };
         let quote_slot = if is_grave { Some(unexplained::QUOTE_SLOT) } else { self.matcher.shortest_gap(kind) };
         Draft { kind, message, offset, subject_hash, quote_slot, text_hash: text_hash(record) }
     }

@@ -30,6 +30,13 @@ impl Payoff {
         true
     }
 
+    /// For a cache that must not overlook what comes again only after a long time. Some keys are looked up even in a
+    /// rest, and those are enough to end it once they return.
+    #[inline]
+    pub(super) fn is_worth_a_try_for(&mut self, hash: u64) -> bool {
+        self.is_worth_a_try() || hash.is_multiple_of(WORTH_OF_A_HIT.into())
+    }
+
     #[inline]
     pub(super) fn note_hit(&mut self) {
         self.misses = self.misses.saturating_sub(1 + WORTH_OF_A_HIT);

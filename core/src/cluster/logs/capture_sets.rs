@@ -11,6 +11,7 @@ use itertools::Itertools;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use crate::captures::Captures;
+use crate::read_ahead::read_ahead;
 
 index_vec::define_index_type! {
     /// Stands for one set of captures. Equal sets have the same id.
@@ -178,7 +179,8 @@ impl CaptureSets {
 
     /// Each set that has a value under this name, with that value.
     pub(crate) fn values<'a>(&'a self, name: &str) -> impl Iterator<Item = (CapturesId, &'a str)> {
-        self.having(move |own| own == name).filter_map(move |id| Some((id, self.get(id).get(name)?)))
+        let sets = read_ahead(self.having(move |own| own == name), |id| self.get(id));
+        sets.filter_map(move |id| Some((id, self.get(id).get(name)?)))
     }
 
     /// One can come several times.

@@ -18,6 +18,7 @@ use crate::diagnose::relation::RelatedEvents;
 use crate::diagnose::scope::Scope;
 use crate::diagnose::signals;
 use crate::name;
+use crate::read_ahead::touch_all;
 use crate::rule::{About, Kind, Rule, Template};
 use crate::time::{DAY, MINUTE, Millis};
 use crate::tolerance::AFTERMATH;
@@ -124,14 +125,15 @@ impl<'a, 'c> Finder<'a, 'c> {
         }
     }
 
-    fn find(&self, mut add: impl FnMut(Episode<'c>)) {
+    fn find(&self, add: impl Fn(Episode<'c>) + Sync) {
         let (cluster, rule) = (self.cluster, self.rule);
         let per = KeyReader::new(cluster, rule.about, &rule.per);
         let mut by_subject: IndexMap<_, Vec<&Signal>, RandomState> = IndexMap::default();
         for signal in signals::of_kind(cluster, self.kind) {
             by_subject.entry((cluster.subject(signal, rule.about), per.key(signal))).or_default().push(signal);
         }
-        for ((node, _), signals) in by_subject {
+        Vec::from_iter(by_subject).into_par_iter().for_each(|((node, _), signals)| {
+            touch_all(signals.iter().map(|signal| (signal.time, signal.kind())));
             let scope = Scope::of(cluster, signals[0], rule.about);
             let gap = scope.resolve(&rule.gap).max(Rule::SHORTEST_GAP);
             let gap_after_recovery = rule.gap_after_recovery.as_ref().map_or(gap, |amount| scope.resolve(amount));
@@ -142,7 +144,7 @@ impl<'a, 'c> Finder<'a, 'c> {
                     add(self.episode(node, run));
                 }
             }
-        }
+        });
     }
 
     /// Whether two neighbouring signals on one subject are of one episode.

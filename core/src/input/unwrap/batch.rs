@@ -53,8 +53,8 @@ struct Stored {
 }
 
 impl Batch {
-    pub(super) fn push(&mut self, entry: Entry) {
-        let Entry { line, time, level, kind, .. } = entry;
+    pub(super) fn push(&mut self, entry: &Entry) {
+        let Entry { line, time, level, kind, .. } = *entry;
         let instant = time.map(|time| time.instant(0)).or(self.entries.last().map(|last| last.instant)).unwrap_or(0);
         let [site, machine, program, original, text] =
             [entry.site, entry.machine, entry.program, entry.original, entry.text]

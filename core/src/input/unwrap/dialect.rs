@@ -13,7 +13,7 @@ const JENKINS_LINES: [&[u8]; 3] = [b"Started by ", b"Running as SYSTEM", b"[Pipe
 pub(super) fn of(lines: &[&[u8]]) -> Option<Dialect> {
     let (mut wrapped, mut plain, mut syslog) = (0, 0, 0);
     for line in lines {
-        let entry = peel(line, Dialect::default());
+        let entry = prefix::peeled(line, Dialect::default());
         syslog += usize::from(entry.kind == Kind::Tagged);
         if is_wrapped(&entry) {
             wrapped += 1;
@@ -35,7 +35,7 @@ pub(super) fn of(lines: &[&[u8]]) -> Option<Dialect> {
 
 /// Whether the line has a prefix that counts in any file, or is a record in JSON.
 pub(super) fn is_surely_wrapped(line: &[u8]) -> bool {
-    is_wrapped(&peel(line, Dialect::default()))
+    is_wrapped(&prefix::peeled(line, Dialect::default()))
 }
 
 fn is_wrapped(entry: &Entry) -> bool {
@@ -44,10 +44,6 @@ fn is_wrapped(entry: &Entry) -> bool {
 
 fn is_json_record(text: &[u8]) -> bool {
     json::opens_object(text) && json::holds_logs(text)
-}
-
-fn peel(line: &[u8], dialect: Dialect) -> Entry<'_> {
-    prefix::peel(Entry::of_line(0, line), dialect).0
 }
 
 /// A line, and how much of it is left in the dialect that is known so far.
@@ -59,7 +55,7 @@ struct Peeled<'a> {
 
 impl<'a> Peeled<'a> {
     fn all(lines: &[&'a [u8]], dialect: Dialect) -> Vec<Self> {
-        lines.iter().map(|&line| Self { line, left: peel(line, dialect).text.len() }).collect()
+        lines.iter().map(|&line| Self { line, left: prefix::peeled(line, dialect).text.len() }).collect()
     }
 
     /// What is left of it in the `wider` dialect, if that takes off more. A line that has no prefix so far would have to
@@ -68,7 +64,7 @@ impl<'a> Peeled<'a> {
         if self.left == self.line.len() && !opens_with_it {
             return None;
         }
-        Some(peel(self.line, wider).text).filter(|rest| rest.len() < self.left)
+        Some(prefix::peeled(self.line, wider).text).filter(|rest| rest.len() < self.left)
     }
 }
 

@@ -1,5 +1,7 @@
 //! The fields of a JSON object or a table's row, and the entry that they stand for.
 
+use std::ops::Range;
+
 use super::keys::{self, CONTAINER, Meaning, Role};
 use super::{Entry, Kind, Span};
 use crate::record::{Head, Level, stamp};
@@ -26,11 +28,14 @@ impl Field {
 
 #[derive(Default)]
 pub(super) struct Fields {
+    /// Only `push` and `give_role` may give one a meaning.
     pub list: Vec<Field>,
     /// What the fields' spans are of.
     pub bytes: Vec<u8>,
     /// Whether the entry that was found last is part of a larger document.
     pub is_nested: bool,
+    /// The fields of each role are within these positions of `list`.
+    places: [Range<usize>; Role::COUNT],
     text: Vec<u8>,
 }
 
@@ -38,11 +43,34 @@ impl Fields {
     pub(super) fn clear(&mut self) {
         self.list.clear();
         self.bytes.clear();
+        self.places = Default::default();
+    }
+
+    #[inline]
+    pub(super) fn push(&mut self, field: Field) {
+        if let Some((role, _)) = field.meaning {
+            self.note_place(role, self.list.len());
+        }
+        self.list.push(field);
+    }
+
+    /// Makes a field the best of a role.
+    pub(super) fn give_role(&mut self, position: usize, role: Role) {
+        self.list[position].meaning = Some((role, 0));
+        self.note_place(role, position);
+    }
+
+    #[inline]
+    fn note_place(&mut self, role: Role, position: usize) {
+        let Range { start, end } = &mut self.places[role as usize];
+        (*start, *end) = (if *end == 0 { position } else { position.min(*start) }, (position + 1).max(*end));
     }
 
     #[inline]
     fn with(&self, role: Role, from: usize) -> impl DoubleEndedIterator<Item = &Field> {
-        self.list[from..].iter().filter(move |field| field.meaning.is_some_and(|(its, _)| its == role))
+        let Range { start, end } = self.places[role as usize];
+        let fields = self.list.get(start.max(from)..end.min(self.list.len())).unwrap_or_default();
+        fields.iter().filter(move |field| field.meaning.is_some_and(|(its, _)| its == role))
     }
 
     /// The best field with this role that `read` accepts.
@@ -180,8 +208,7 @@ impl Fields {
         let mut add = |parts: &[&[u8]]| parts.iter().for_each(|part| text.extend_from_slice(part));
         let value = |field: &Field| field.value.of(&self.bytes);
         let of_an_exception = [Role::StackTrace, Role::ExceptionClass, Role::ExceptionMessage, Role::Frame];
-        if !self.list[from..].iter().any(|field| field.meaning.is_some_and(|(role, _)| of_an_exception.contains(&role)))
-        {
+        if of_an_exception.into_iter().all(|role| self.with(role, from).next().is_none()) {
             return;
         }
         if self.with(Role::StackTrace, from).all(|trace| value(trace).is_empty()) {

@@ -19,6 +19,10 @@ pub(super) enum Role {
     Unused,
 }
 
+impl Role {
+    pub(super) const COUNT: usize = Self::Unused as usize + 1;
+}
+
 /// A role, and a rank among the keys that have it: the lowest wins.
 pub(super) type Meaning = Option<(Role, u8)>;
 

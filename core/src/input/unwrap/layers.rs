@@ -1,5 +1,6 @@
 //! Opens the wrappers that are nested in an entry, such as JSON inside a runtime's lines, and joins split lines.
 
+use std::borrow::Cow;
 use std::io;
 
 use super::batch::{Batch, Course};
@@ -56,19 +57,19 @@ impl<'a> Layers<'a> {
             if has_indented_objects {
                 append_indented_object(lines, &mut line);
             }
-            self.add_in_section(Entry::of_line(number, &line), &mut section, dialect);
+            self.add_in_section(number, &line, &mut section, dialect);
             while !has_indented_objects && let Some((number, line)) = lines.next_at_hand() {
-                self.add_in_section(Entry::of_line(number, line), &mut section, dialect);
+                self.add_in_section(number, line, &mut section, dialect);
             }
         }
         Ok(())
     }
 
-    pub(super) fn add_in_section(&mut self, entry: Entry, section: &mut Section, dialect: Dialect) {
-        if dialect.sections && section.read(&colour::strip(entry.text)) {
-            self.add(section.name(Entry { text: &[], kind: Kind::Heading, ..entry }));
+    pub(super) fn add_in_section(&mut self, line: u64, text: &[u8], section: &mut Section, dialect: Dialect) {
+        if dialect.sections && section.read(&colour::strip(text)) {
+            self.add(&Entry { text: &[], kind: Kind::Heading, ..section.entry(line, text) });
         } else {
-            self.peel(section.name(entry), dialect, true);
+            self.peel(&mut section.entry(line, text), dialect, true);
         }
     }
 
@@ -77,11 +78,11 @@ impl<'a> Layers<'a> {
     }
 
     pub(super) fn add_line(&mut self, line: u64, text: &[u8], dialect: Dialect) {
-        self.peel(Entry::of_line(line, text), dialect, true);
+        self.peel(&mut Entry::of_line(line, text), dialect, true);
     }
 
     pub(super) fn add_fields(&mut self, fields: &mut Fields, from: usize) {
-        self.add_inner_fields(Entry::default(), fields, from, None);
+        self.add_inner_fields(&Entry::default(), fields, from, None);
     }
 
     /// Says whether a line had to be cut short.
@@ -94,19 +95,22 @@ impl<'a> Layers<'a> {
         self.has_cut
     }
 
-    fn peel(&mut self, outer: Entry, dialect: Dialect, is_files_line: bool) {
-        match prefix::peel(Entry { text: &colour::strip(outer.text), ..outer }, dialect) {
-            (entry, Some(piece)) if piece.is_last && self.unfinished.is_empty() => self.open(entry),
-            (entry, Some(piece)) => self.add_piece(entry, piece),
-            (entry, None) if is_files_line => self.open(entry),
-            (entry, None) if entry.kind == Kind::Bare => self.open(Entry { kind: outer.kind, ..entry }),
-            (entry, None) => self.open(Entry { kind: Kind::Line, ..entry }),
-        }
+    fn peel(&mut self, outer: &mut Entry, dialect: Dialect, is_files_line: bool) {
+        let outer_kind = outer.kind;
+        without_colours(outer, |entry| match prefix::peel(entry, dialect) {
+            Some(piece) if piece.is_last && self.unfinished.is_empty() => self.open(entry),
+            Some(piece) => self.add_piece(entry, piece),
+            None if is_files_line => self.open(entry),
+            None => {
+                entry.kind = if entry.kind == Kind::Bare { outer_kind } else { Kind::Line };
+                self.open(entry);
+            }
+        });
     }
 
-    fn add_inner_fields(&mut self, outer: Entry, fields: &mut Fields, from: usize, written: Option<&[u8]>) {
+    fn add_inner_fields(&mut self, outer: &Entry, fields: &mut Fields, from: usize, written: Option<&[u8]>) {
         let is_stderr = fields.is_stderr(from);
-        let Some(mut entry) = fields.entry(from, written) else { return };
+        let Some(entry) = &mut fields.entry(from, written) else { return };
         if !outer.machine.is_empty() || !outer.program.is_empty() {
             (entry.machine, entry.program) = (outer.machine, outer.program);
         }
@@ -121,7 +125,7 @@ impl<'a> Layers<'a> {
         let is_ended = entry.text.ends_with(b"\n");
         entry.text = &entry.text[..entry.text.len() - usize::from(is_ended)];
         match is_stderr {
-            _ if entry.kind == Kind::Record => self.add(Entry { text: &colour::strip(entry.text), ..entry }),
+            _ if entry.kind == Kind::Record => without_colours(entry, |entry| self.add(entry)),
             Some(is_stderr) if is_ended || self.has_line_ends || entry.text.len() >= DOCKER_PIECE => {
                 self.has_line_ends |= is_ended;
                 self.add_piece(entry, Piece { is_stderr, is_last: is_ended });
@@ -130,7 +134,7 @@ impl<'a> Layers<'a> {
         }
     }
 
-    fn add_piece(&mut self, entry: Entry, Piece { is_stderr, is_last }: Piece) {
+    fn add_piece(&mut self, entry: &mut Entry, Piece { is_stderr, is_last }: Piece) {
         let is_its = |(pipe, line): &(bool, Batch)| {
             *pipe == is_stderr && line.first().is_some_and(|first| first.writer() == entry.writer())
         };
@@ -154,27 +158,27 @@ impl<'a> Layers<'a> {
 
     fn end_line(&mut self, position: usize) {
         let (_, line) = self.unfinished.remove(position);
-        line.first().into_iter().for_each(|entry| self.open_whole(entry));
+        line.first().into_iter().for_each(|mut entry| self.open_whole(&mut entry));
     }
 
-    fn open_whole(&mut self, entry: Entry) {
-        self.open(Entry { text: &colour::strip(entry.text), ..entry });
+    fn open_whole(&mut self, entry: &mut Entry) {
+        without_colours(entry, |entry| self.open(entry));
     }
 
     /// Looks into an entry that has no prefix left.
     #[inline]
-    fn open(&mut self, entry: Entry) {
+    fn open(&mut self, entry: &Entry) {
         if self.depth < DEEPEST && json::opens_object(entry.text) && self.open_json(entry) {
             return;
         }
         if entry.kind == Kind::Tagged && memchr::memmem::find(entry.text, b"#01").is_some() {
-            return self.add(Entry { text: &unescape_syslog(entry.text), ..entry });
+            return self.add(&Entry { text: &unescape_syslog(entry.text), ..*entry });
         }
         self.add(entry);
     }
 
     /// Says whether the JSON held an entry.
-    fn open_json(&mut self, entry: Entry) -> bool {
+    fn open_json(&mut self, entry: &Entry) -> bool {
         let mut parser = self.spare_parsers.pop().unwrap_or_else(|| Box::new(Parser::new(self.longest)));
         let mut is_read = false;
         self.depth += 1;
@@ -191,16 +195,25 @@ impl<'a> Layers<'a> {
     }
 
     #[inline]
-    pub(super) fn add(&mut self, entry: Entry) {
-        if self.batch.ends_before(&entry, &self.course) {
+    pub(super) fn add(&mut self, entry: &Entry) {
+        if self.batch.ends_before(entry, &self.course) {
             self.batch.drain(&mut self.streams);
         }
-        self.course.follow(&entry);
-        if self.batch.is_empty() && self.course.is_one_log() && self.streams.has_clock_for(&entry) {
-            self.streams.add_entry(&entry);
+        self.course.follow(entry);
+        if self.batch.is_empty() && self.course.is_one_log() && self.streams.has_clock_for(entry) {
+            self.streams.add_entry(entry);
         } else {
             self.batch.push(entry);
         }
+    }
+}
+
+/// An entry is large, so it is copied only if its text changes.
+#[inline]
+fn without_colours(entry: &mut Entry, mut then: impl FnMut(&mut Entry)) {
+    match colour::strip(entry.text) {
+        Cow::Borrowed(_) => then(entry),
+        Cow::Owned(text) => then(&mut Entry { text: &text, ..*entry }),
     }
 }
 

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::json::{self, Parser};
-use super::{Entry, Span, colour, dialect, prefix};
+use super::{Span, colour, dialect, prefix};
 use crate::record::{Head, Record, first_line};
 
 /// How much of a line is kept to quote it.
@@ -22,7 +22,7 @@ pub(crate) fn logged_part(quote: &str) -> String {
         quote.split_once(ELISION).filter(|(opening, _)| opening.len() <= OPENING).map_or(quote, |(_, rest)| rest),
     );
     let dialect = dialect::of(&[quote.as_bytes()]).unwrap_or_default();
-    let text = prefix::peel(Entry::of_line(0, quote.as_bytes()), dialect).0.text;
+    let text = prefix::peeled(quote.as_bytes(), dialect).text;
     let mut logged = text.to_vec();
     if json::opens_object(text) {
         Parser::new(QUOTED).read_text(text, 0, &mut |fields, from| {

@@ -15,7 +15,8 @@ type Parsed<'a, T> = nom::IResult<&'a [u8], T, ()>;
 #[derive(Default)]
 pub(super) struct Section {
     host: Vec<u8>,
-    path: Vec<u8>,
+    folder: Vec<u8>,
+    file: Vec<u8>,
     is_below_rule: bool,
 }
 
@@ -28,19 +29,19 @@ impl Section {
         }
         let host = if is_below_rule { gathered_hosts(line).ok() } else { None };
         if let Some((_, host)) = host.or_else(|| alt((ansible, pssh)).parse(line).ok()) {
-            (self.host, self.path) = (host.to_vec(), Vec::new());
+            (self.host, self.folder, self.file) = (host.to_vec(), Vec::new(), Vec::new());
         } else if let Some(path) = line.strip_prefix(b"==> ").and_then(|rest| rest.strip_suffix(b" <==")) {
             // This is how `head` and `tail` print several files.
-            self.path = path.to_vec();
+            let (folder, file) = prefix::folder_and_file(path);
+            (self.folder, self.file) = (folder.to_vec(), file.to_vec());
         } else {
             return false;
         }
         true
     }
 
-    pub(super) fn name<'a>(&'a self, entry: Entry<'a>) -> Entry<'a> {
-        let (machine, program) = prefix::folder_and_file(&self.path);
-        Entry { site: &self.host, machine, program, ..entry }
+    pub(super) fn entry<'a>(&'a self, line: u64, text: &'a [u8]) -> Entry<'a> {
+        Entry { site: &self.host, machine: &self.folder, program: &self.file, ..Entry::of_line(line, text) }
     }
 }
 

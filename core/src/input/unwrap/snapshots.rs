@@ -58,7 +58,7 @@ impl Reader<'_, '_> {
         self.close();
         match Block::open(line) {
             Some(block) => self.open = Some((number, block)),
-            None => self.layers.add_in_section(Entry::of_line(number, line), &mut self.section, self.dialect),
+            None => self.layers.add_in_section(number, line, &mut self.section, self.dialect),
         }
     }
 
@@ -66,7 +66,7 @@ impl Reader<'_, '_> {
         let Some((first, block)) = self.open.take() else { return };
         let Some(rows) = block.rows() else {
             for (number, line) in (first..).zip(&block.lines) {
-                self.layers.add_in_section(Entry::of_line(number, line.as_bytes()), &mut self.section, self.dialect);
+                self.layers.add_in_section(number, line.as_bytes(), &mut self.section, self.dialect);
             }
             return;
         };

@@ -208,42 +208,48 @@ impl<'a> Streams<'a> {
         if entry.kind == Kind::Heading {
             return;
         }
-        let stream = &mut self.streams[stream];
-        let mut originals = (entry.line..).zip(lines(entry.original)).skip(1);
         let mut origin = (entry.line, entry.original);
-        for (index, mut line) in lines(entry.text).enumerate() {
-            if index > 0 {
-                origin = originals.next().unwrap_or(origin);
-            }
-            let entry = Entry { text: line, level: entry.level.filter(|_| index == 0), ..*entry };
-            let opening = if entry.kind == Kind::Record && index > 0 { None } else { stream.opening(&entry) };
-            let is_full = |open: &Open| stream.text.len() - open.start >= self.options.limits.record_size;
-            if let Some(mut head) = opening.or(stream.open.as_ref().is_none_or(is_full).then_some(None)) {
-                if stream.text.len().max(stream.origins.size() / 4) >= self.options.chunk_size.max(1) {
-                    self.sink.chunk(stream.take_chunk(self.path));
-                }
-                let own = head.as_ref().and_then(|head| head.stamp);
-                let (start, has_head) = (stream.text.len(), head.is_some());
-                let shape = if has_head { OnceCell::new() } else { Shape::of(line).into() };
-                stream.open = Some(Open { start, shape, has_head, has_own_stamp: own.is_some(), instant: None });
-                if let Some(tagged) = (entry.kind == Kind::Tagged && !has_head).then(|| first_line(origin.1))
-                    && tagged.ends_with(line)
-                {
-                    line = tagged;
-                    head = Head::parse(line);
-                }
-                if let Some(stamp) = stream.clock.stamp(own, entry.time) {
-                    head.get_or_insert_default().stamp = Some(stamp);
-                }
-                stream.origins.open_record(start, head);
-            }
-            if let Some((open, time)) = stream.open.as_mut().zip(entry.time) {
-                open.instant = Some(time.instant(0));
-            }
-            stream.origins.add_line(origin.0, origin.1);
-            stream.text.extend(line);
-            stream.text.extend(b"\n");
+        let Some(first_end) = memchr::memchr(b'\n', entry.text) else {
+            return self.add_line(stream, entry, origin, true);
+        };
+        self.add_line(stream, &Entry { text: &entry.text[..first_end], ..*entry }, origin, true);
+        let mut originals = (entry.line..).zip(lines(entry.original)).skip(1);
+        for text in lines(&entry.text[first_end + 1..]) {
+            origin = originals.next().unwrap_or(origin);
+            self.add_line(stream, &Entry { text, level: None, ..*entry }, origin, entry.kind != Kind::Record);
         }
+    }
+
+    /// Takes an entry of one line, with that line's number and text in the file.
+    fn add_line(&mut self, stream: usize, entry: &Entry, origin: (u64, &[u8]), may_open_a_record: bool) {
+        let (stream, mut line) = (&mut self.streams[stream], entry.text);
+        let opening = if may_open_a_record { stream.opening(entry) } else { None };
+        let is_full = |open: &Open| stream.text.len() - open.start >= self.options.limits.record_size;
+        if let Some(mut head) = opening.or(stream.open.as_ref().is_none_or(is_full).then_some(None)) {
+            if stream.text.len().max(stream.origins.size() / 4) >= self.options.chunk_size.max(1) {
+                self.sink.chunk(stream.take_chunk(self.path));
+            }
+            let own = head.as_ref().and_then(|head| head.stamp);
+            let (start, has_head) = (stream.text.len(), head.is_some());
+            let shape = if has_head { OnceCell::new() } else { Shape::of(line).into() };
+            stream.open = Some(Open { start, shape, has_head, has_own_stamp: own.is_some(), instant: None });
+            if let Some(tagged) = (entry.kind == Kind::Tagged && !has_head).then(|| first_line(origin.1))
+                && tagged.ends_with(line)
+            {
+                line = tagged;
+                head = Head::parse(line);
+            }
+            if let Some(stamp) = stream.clock.stamp(own, entry.time) {
+                head.get_or_insert_default().stamp = Some(stamp);
+            }
+            stream.origins.open_record(start, head);
+        }
+        if let Some((open, time)) = stream.open.as_mut().zip(entry.time) {
+            open.instant = Some(time.instant(0));
+        }
+        stream.origins.add_line(origin.0, origin.1);
+        stream.text.extend(line);
+        stream.text.extend(b"\n");
     }
 }
 

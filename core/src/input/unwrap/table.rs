@@ -118,7 +118,7 @@ impl Row<'_> {
             value.start = end - value.of(&self.fields.bytes).trim_ascii_start().len();
         }
         let unset = Span::default();
-        self.fields.list.push(Field { key: unset, meaning, value, is_string: true, line, original: unset });
+        self.fields.push(Field { key: unset, meaning, value, is_string: true, line, original: unset });
         self.places.push(place);
     }
 

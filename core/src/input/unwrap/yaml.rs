@@ -86,7 +86,7 @@ fn fields(document: &str, lines: &[&[u8]], first_line: u64) -> Result<Fields, Sc
                 let [key, value, original] =
                     [path.as_bytes(), text.as_bytes(), original].map(|bytes| Span::push(&mut fields.bytes, bytes));
                 let (meaning, line) = (keys::meaning(path.as_bytes()), first_line + index as u64);
-                fields.list.push(Field { key, meaning, value, is_string: true, line, original });
+                fields.push(Field { key, meaning, value, is_string: true, line, original });
             }
             _ => {}
         }

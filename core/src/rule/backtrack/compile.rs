@@ -3,7 +3,7 @@
 use memchr::memmem::Finder;
 use regex_syntax::hir::{Class, Hir, HirKind, Look, Repetition};
 
-use super::{Outlook, Program, Run, Step};
+use super::{Outlook, Program, Run, Step, at_most_three};
 
 /// Counted repetitions are written out, which a pattern could blow up.
 const MOST_STEPS: usize = 512;
@@ -16,10 +16,27 @@ impl Program {
         program.add(&hir)?;
         program.steps.push(Step::Done);
         program.outlooks = (0..program.steps.len()).map(|step| program.outlook(step)).collect();
+        program.spare_backtracking();
         if let Some(Step::Literal(opening)) = program.steps.iter().find(|step| !matches!(step, Step::Save(_))) {
             program.opening = Some(Finder::new(opening).into_owned());
         }
         Some(program)
+    }
+
+    /// This changes no match.
+    fn spare_backtracking(&mut self) {
+        let after_groups = self.steps.iter().rposition(|step| matches!(step, Step::Save(_))).map_or(0, |last| last + 1);
+        let has_loops = (self.steps.iter().enumerate()).any(|(at, step)| matches!(*step, Step::Jump(to) if to < at));
+        for (at, (step, next)) in self.steps.iter_mut().zip(&self.outlooks[1..]).enumerate() {
+            if let Step::Run(run) = step
+                && run.is_greedy
+            {
+                run.is_possessive |=
+                    (0..=u8::MAX).all(|byte| !(run.class[usize::from(byte)] && next.can_open_with(byte)));
+                // After the last group, any way to the end will do, and a search forwards is the quicker.
+                run.is_greedy = at < after_groups || has_loops;
+            }
+        }
     }
 
     fn add(&mut self, hir: &Hir) -> Option<()> {
@@ -124,7 +141,7 @@ impl Program {
                 Step::Done => bits.iter_mut().for_each(|bits| *bits |= u8::MAX << offset),
             }
         }
-        Outlook(bits)
+        Outlook::new(bits)
     }
 }
 
@@ -145,13 +162,7 @@ fn class_of(hir: &Hir) -> Option<[bool; 256]> {
 }
 
 fn run(class: [bool; 256], least: u32, most: Option<u32>, is_greedy: bool) -> Step {
-    let outside: Vec<u8> = (0..=u8::MAX).filter(|&byte| !class[usize::from(byte)]).take(4).collect();
-    let stops = match outside[..] {
-        [only] => Some([only; 3]),
-        [first, second] => Some([first, second, second]),
-        [first, second, third] => Some([first, second, third]),
-        _ => None,
-    };
+    let stops = at_most_three((0..=u8::MAX).filter(|&byte| !class[usize::from(byte)]));
     let (least, most) = (least as usize, most.map_or(usize::MAX, |most| most as usize));
-    Step::Run(Box::new(Run { class, stops, least, most, is_greedy }))
+    Step::Run(Box::new(Run { class, stops, least, most, is_greedy, is_possessive: least == most }))
 }

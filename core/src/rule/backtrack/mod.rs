@@ -19,9 +19,6 @@ use self::outlook::Outlook;
 const STEPS_PER_BYTE: usize = 16;
 const DEEPEST: usize = 64;
 
-/// The start and the end of each named group, in turn.
-type Slots = SmallVec<[Option<usize>; 16]>;
-
 #[derive(Debug)]
 pub(super) struct Program {
     steps: Vec<Step>,
@@ -53,6 +50,8 @@ struct Run {
     least: usize,
     most: usize,
     is_greedy: bool,
+    /// Only its longest match can lead anywhere.
+    is_possessive: bool,
 }
 
 pub(super) struct GaveUp;
@@ -64,13 +63,14 @@ impl Program {
         text: &[u8],
         mut found: impl FnMut(&'p str, Range<usize>),
     ) -> Result<bool, GaveUp> {
-        let slots = smallvec::smallvec![None; 2 * self.names.len()];
-        let mut search = Search { program: self, text, slots, budget: STEPS_PER_BYTE * (text.len() + 16) };
+        let mut search =
+            Search { program: self, text, saved: SmallVec::new(), budget: STEPS_PER_BYTE * (text.len() + 16) };
         let mut from = 0;
         while let Some(start) = self.next_start(text, from) {
             if search.goes_on(0, start, 0)? {
-                for (name, ends) in self.names.iter().zip(search.slots.chunks(2)) {
-                    if let [Some(start), Some(end)] = *ends {
+                let last = |slot| search.saved.iter().rfind(|&&(own, _)| own == slot).map(|&(_, at)| at);
+                for (group, name) in self.names.iter().enumerate() {
+                    if let (Some(start), Some(end)) = (last(2 * group), last(2 * group + 1)) {
                         found(name, start..end);
                     }
                 }
@@ -93,7 +93,8 @@ impl Program {
 struct Search<'a> {
     program: &'a Program,
     text: &'a [u8],
-    slots: Slots,
+    /// The way that is being tried has passed these slots at these places. Each group has one for its start and its end.
+    saved: SmallVec<[(usize, usize); 16]>,
     budget: usize,
 }
 
@@ -103,8 +104,18 @@ impl Search<'_> {
         Ok(())
     }
 
-    /// Whether the rest of the program matches here. If it does not, the slots are as they were.
-    fn goes_on(&mut self, mut step: usize, mut at: usize, depth: usize) -> Result<bool, GaveUp> {
+    /// Whether the rest of the program matches here. If it does not, `saved` is as it was.
+    #[inline(always)]
+    fn goes_on(&mut self, step: usize, at: usize, depth: usize) -> Result<bool, GaveUp> {
+        let earlier = self.saved.len();
+        let matches = self.follow(step, at, depth)?;
+        if !matches {
+            self.saved.truncate(earlier);
+        }
+        Ok(matches)
+    }
+
+    fn follow(&mut self, mut step: usize, mut at: usize, depth: usize) -> Result<bool, GaveUp> {
         let (Program { steps, outlooks, .. }, text) = (self.program, self.text);
         if depth > DEEPEST {
             return Err(GaveUp);
@@ -115,12 +126,13 @@ impl Search<'_> {
                 Step::Literal(literal) if text[at..].starts_with(literal) => at += literal.len(),
                 Step::Look(look) if holds(*look, text, at) => {}
                 Step::Literal(_) | Step::Look(_) => return Ok(false),
-                Step::Run(run) if run.least == run.most => {
-                    self.spend(run.least)?;
-                    if run.length(&text[at..], run.most) < run.least {
+                Step::Run(run) if run.is_possessive => {
+                    let length = run.length(&text[at..], run.most);
+                    self.spend(length)?;
+                    if length < run.least {
                         return Ok(false);
                     }
-                    at += run.least;
+                    at += length;
                 }
                 Step::Run(run) if run.is_greedy => return self.after_longest(run, step + 1, at, depth + 1),
                 Step::Run(run) => return self.after_shortest(run, step + 1, at, depth + 1),
@@ -136,20 +148,14 @@ impl Search<'_> {
                     step = *target;
                     continue;
                 }
-                Step::Save(slot) => {
-                    let earlier = self.slots[*slot].replace(at);
-                    let matches = self.goes_on(step + 1, at, depth + 1)?;
-                    if !matches {
-                        self.slots[*slot] = earlier;
-                    }
-                    return Ok(matches);
-                }
+                Step::Save(slot) => self.saved.push((*slot, at)),
                 Step::Done => return Ok(true),
             }
             step += 1;
         }
     }
 
+    #[inline(never)]
     fn after_longest(&mut self, run: &Run, next: usize, at: usize, depth: usize) -> Result<bool, GaveUp> {
         let (outlook, text) = (&self.program.outlooks[next], self.text);
         let length = run.length(&text[at..], run.most);
@@ -166,6 +172,7 @@ impl Search<'_> {
         Ok(false)
     }
 
+    #[inline(never)]
     fn after_shortest(&mut self, run: &Run, next: usize, at: usize, depth: usize) -> Result<bool, GaveUp> {
         let (outlook, text) = (&self.program.outlooks[next], self.text);
         // The bytes before `checked` are known to be of the class.
@@ -196,6 +203,14 @@ impl Run {
         };
         end.unwrap_or(text.len())
     }
+}
+
+/// The bytes, with the last repeated if there are fewer than three.
+fn at_most_three(mut bytes: impl Iterator<Item = u8>) -> Option<[u8; 3]> {
+    let first = bytes.next()?;
+    let second = bytes.next().unwrap_or(first);
+    let third = bytes.next().unwrap_or(second);
+    if bytes.next().is_none() { Some([first, second, third]) } else { None }
 }
 
 fn holds(look: Look, text: &[u8], at: usize) -> bool {

@@ -42,9 +42,9 @@ pub(in crate::input::unwrap) fn read(lines: &mut Lines, layers: &mut Layers) -> 
         line.clear();
         line.extend(start.iter().take_while(|&&byte| byte != b'\n'));
         lines.number += 1;
-        reader.read_line(lines.text, lines.number, &line, &mut |entry| layers.add(entry));
+        reader.read_line(lines.text, lines.number, &line, &mut |entry| layers.add(&entry));
     }
-    reader.close_all(&mut |entry| layers.add(entry));
+    reader.close_all(&mut |entry| layers.add(&entry));
     lines.text.failure().map_or(Ok(()), Err)
 }
 

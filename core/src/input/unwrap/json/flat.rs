@@ -11,14 +11,13 @@ use super::{LONGEST_KEY, MOST_FIELDS};
 
 /// Fills `fields`, which must be empty. For any other line it returns `None`, and what it has added means nothing.
 pub(super) fn read(text: &[u8], line: u64, keys: &mut RecentKeys, fields: &mut Fields) -> Option<()> {
-    let Fields { list, bytes, .. } = fields;
     let mut rest = text.strip_prefix(b"{")?;
-    bytes.extend_from_slice(text);
+    fields.bytes.extend_from_slice(text);
     let span_of_first = |length: usize, rest: &[u8]| {
         let start = text.len() - rest.len();
         Span { start, end: start + length }
     };
-    while list.len() < MOST_FIELDS {
+    while fields.list.len() < MOST_FIELDS {
         rest = without_space(rest).strip_prefix(b"\"")?;
         let key = span_of_first(Some(stops::find(rest, STRING_STOPS)).filter(|&length| length < LONGEST_KEY)?, rest);
         rest = without_space(text[key.end..].strip_prefix(b"\":")?);
@@ -29,19 +28,21 @@ pub(super) fn read(text: &[u8], line: u64, keys: &mut RecentKeys, fields: &mut F
             rest = &inside[length + 1..];
             (span_of_first(length, inside), true)
         } else {
-            let start = bytes.len();
-            let Token::Value { is_string, is_unfinished: false, .. } = token::next(&mut rest, bytes, usize::MAX) else {
+            let start = fields.bytes.len();
+            let Token::Value { is_string, is_unfinished: false, .. } =
+                token::next(&mut rest, &mut fields.bytes, usize::MAX)
+            else {
                 return None;
             };
-            (Span { start, end: bytes.len() }, is_string)
+            (Span { start, end: fields.bytes.len() }, is_string)
         };
-        if is_string || value.of(bytes) != b"null" {
-            let meaning = keys.meaning(list.len(), key.of(text));
-            list.push(Field { key, meaning, value, is_string, line, original: Span::default() });
+        if is_string || value.of(&fields.bytes) != b"null" {
+            let meaning = keys.meaning(fields.list.len(), key.of(text));
+            fields.push(Field { key, meaning, value, is_string, line, original: Span::default() });
         }
         match rest.split_first()? {
             (b',', further) => rest = further,
-            (b'}', after) if after.trim_ascii().is_empty() && !list.is_empty() => return Some(()),
+            (b'}', after) if after.trim_ascii().is_empty() && !fields.list.is_empty() => return Some(()),
             _ => break,
         }
     }

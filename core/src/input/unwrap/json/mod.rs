@@ -193,7 +193,7 @@ impl Parser {
             let original = *self.original.get_or_insert_with(|| Span::push(bytes, original));
             let (meaning, key) = (self.keys.meaning(list.len(), key), Span::push(bytes, key));
             let value = byte.flatten().map_or(value, |byte| Span::push(bytes, &[byte]));
-            list.push(Field { key, meaning, value, is_string: is_string || byte.is_some(), line, original });
+            self.fields.push(Field { key, meaning, value, is_string: is_string || byte.is_some(), line, original });
         }
     }
 
@@ -240,10 +240,11 @@ impl Parser {
         };
         let field = if !item.is_object {
             // Loki's `[time, line]`.
-            if let [time, line, ..] = &mut list[item.first_field..]
+            if let [time, _, ..] = &list[item.first_field..]
                 && time.key.of(bytes).is_empty()
             {
-                (time.meaning, line.meaning) = (Some((Role::Time, 0)), Some((Role::Message, 0)));
+                self.fields.give_role(item.first_field, Role::Time);
+                self.fields.give_role(item.first_field + 1, Role::Message);
             }
             return false;
         } else if let (Some(key), Some(value)) = (named(&[b"field", b"key"]), named(&[b"value", b"value.stringValue"]))
@@ -262,7 +263,7 @@ impl Parser {
             return false;
         };
         list.truncate(item.first_field);
-        list.push(field);
+        self.fields.push(field);
         true
     }
 

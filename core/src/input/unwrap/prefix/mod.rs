@@ -93,17 +93,17 @@ struct Known {
     writer: bool,
 }
 
-/// The entry without its prefixes. It is `Bare` if it had none.
-pub(super) fn peel(mut entry: Entry<'_>, dialect: Dialect) -> (Entry<'_>, Option<Piece>) {
+/// Takes the prefixes off an entry, which is `Bare` if it had none.
+pub(super) fn peel(entry: &mut Entry, dialect: Dialect) -> Option<Piece> {
     entry.text = json::without_framing(entry.text);
     let length = entry.text.len();
     let mut known = Known::default();
     for _ in 0..MOST_PREFIXES {
         let Some((rest, prefix)) = next(entry.text, dialect, known) else { break };
         entry.text = rest;
-        prefix.add_to(&mut entry);
+        prefix.add_to(entry);
         if prefix.is_syslog || prefix.piece.is_some() || (known.writer && prefix.time.is_some()) {
-            return (entry, prefix.piece);
+            return prefix.piece;
         }
         known.site |= !prefix.site.is_empty();
         known.writer |= prefix.names_writer();
@@ -113,7 +113,14 @@ pub(super) fn peel(mut entry: Entry<'_>, dialect: Dialect) -> (Entry<'_>, Option
     if entry.text.len() == length {
         entry.kind = Kind::Bare;
     }
-    (entry, None)
+    None
+}
+
+/// What a line of a file is without its prefixes.
+pub(super) fn peeled(line: &[u8], dialect: Dialect) -> Entry<'_> {
+    let mut entry = Entry::of_line(0, line);
+    peel(&mut entry, dialect);
+    entry
 }
 
 /// Many prefixes open with a time, so those that say more than that are tried first.
