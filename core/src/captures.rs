@@ -60,6 +60,17 @@ impl CapturesBuilder {
         }
     }
 
+    /// Offers each of them.
+    pub(crate) fn offer_all(&mut self, others: Captures) {
+        let mut start = 0;
+        for (name, value) in others.spans() {
+            let entry = std::mem::replace(&mut start, value.end)..value.end;
+            if others.0.get(name).is_some_and(|name| self.captures().get(name).is_none()) {
+                self.0.push_str(others.0.get(entry).unwrap_or_default());
+            }
+        }
+    }
+
     pub(crate) fn clear(&mut self) {
         self.0.clear();
     }

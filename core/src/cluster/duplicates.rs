@@ -24,17 +24,17 @@ pub(super) fn remove(mut ordered: Ordered) -> Ordered {
         let time = signals[start].time;
         let end = start + signals[start..].iter().take_while(|signal| signal.time == time).count();
         let (first, last) = (signals[start].content, signals[end - 1].content);
-        if first == last || statements[first].source == statements[last].source {
+        if first == last || statements.get(first).source == statements.get(last).source {
             signals.copy_within(start..end, kept);
             kept += end - start;
         } else {
             candidates.clear();
             for &signal in &signals[start..end] {
-                candidates.push(Candidate { signal, statement: statements[signal.content] });
+                candidates.push(Candidate { signal, statement: statements.get(signal.content) });
             }
             share_writers(&mut candidates, writers);
             for Candidate { mut signal, statement } in originals(&mut candidates) {
-                if statement != statements[signal.content] {
+                if statement != statements.get(signal.content) {
                     signal.content = *changed_statements.entry(statement).or_insert_with(|| statements.push(statement));
                 }
                 signals[kept] = signal;
@@ -71,7 +71,7 @@ fn originals(candidates: &mut [Candidate]) -> Vec<Candidate> {
         let by_source = copies.chunk_by(|a, b| a.statement.source == b.statement.source);
         originals.extend(by_source.max_by_key(|in_source| in_source.len()).unwrap_or_default());
     }
-    originals.sort_by_key(|original: &Candidate| signal::tie_break(original.signal.line, &original.statement));
+    originals.sort_by_key(|original: &Candidate| signal::tie_break(original.signal.line, original.statement));
     originals
 }
 

@@ -7,7 +7,7 @@ use super::detect::{self, Context, Jvm};
 use super::logs::{Catalog, SourceId};
 use super::signal;
 use super::when::{Clock, SourceTime, Timed};
-use super::who::{Statement, StatementId, Statements, Writers};
+use super::who::{StatementId, Statements, Writers};
 use crate::RuleSet;
 use crate::scan::RawSignal;
 use crate::time::Millis;
@@ -18,7 +18,7 @@ pub(super) type TimedSignal = RawSignal<Millis, StatementId>;
 pub(super) struct Ordered {
     pub catalog: Catalog,
     pub writers: Writers,
-    pub statements: IndexVec<StatementId, Statement>,
+    pub statements: Statements,
     pub clock: Clock,
     pub times: IndexVec<SourceId, SourceTime>,
     pub jvms: Vec<Jvm>,
@@ -36,10 +36,9 @@ pub(super) fn merge_with_detected(timed: Timed, rules: &RuleSet, is_detailed: bo
     catalog.captures.settle();
 
     repeat_for_other_brokers(&mut signals, &statements);
-    let statements = statements.all;
     sort_by_time(&mut signals);
     signals.par_chunk_by_mut(|a, b| a.time == b.time).for_each(|of_one_time| {
-        of_one_time.sort_unstable_by_key(|raw| signal::tie_break(raw.line, &statements[raw.content]));
+        of_one_time.sort_unstable_by_key(|raw| signal::tie_break(raw.line, statements.get(raw.content)));
     });
     Ordered { catalog, writers, statements, clock, times, jvms, signals }
 }

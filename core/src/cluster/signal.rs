@@ -3,13 +3,9 @@
 use std::cmp::Ordering;
 use std::sync::Arc;
 
-use foldhash::fast::RandomState;
-use index_vec::IndexVec;
-use indexmap::IndexSet;
-
 use super::logs::{CapturesId, SourceId};
 use super::order::TimedSignal;
-use super::who::{NodeId, Nodes, Statement, StatementId};
+use super::who::{Common, NodeId, Nodes, Particulars, Statement, Statements};
 use crate::rule::Kind;
 use crate::scan::{QuoteId, RawSignal};
 use crate::time::Millis;
@@ -23,72 +19,53 @@ pub(crate) struct Signal {
     /// This tells a source's records apart and orders them. `Cluster::file_line` gives the number to show.
     pub line: u32,
     pub quote: QuoteId,
-    captures: CapturesId,
-    /// An `Option` would make each signal a quarter larger.
-    client: NodeId,
-    shared: Arc<Shared>,
+    particulars: Particulars,
+    common: Arc<Common>,
 }
 
-const NO_CLIENT: NodeId = NodeId::from_raw_unchecked(u32::MAX);
-
-/// All of a statement but its captures and its client, which can be others in each line. So there are few of these, and
-/// they stay in the processor's cache.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-struct Shared {
-    source: SourceId,
-    kind: Kind,
-    wording: u16,
-    is_alarming: bool,
-    is_detected: bool,
-    duration_ms: u32,
-    writer: NodeId,
-    broker: Option<NodeId>,
-}
-
-pub(super) fn from_raw(raw: Vec<TimedSignal>, statements: IndexVec<StatementId, Statement>) -> Vec<Signal> {
-    let mut distinct = IndexSet::<Shared, RandomState>::default();
-    let parts: IndexVec<StatementId, _> = (statements.into_iter())
-        .map(|statement| {
-            let Statement { source, kind, wording, is_alarming, is_detected, duration_ms, writer, broker, .. } =
-                statement;
-            let shared = Shared { source, kind, wording, is_alarming, is_detected, duration_ms, writer, broker };
-            (statement.captures, statement.client.unwrap_or(NO_CLIENT), distinct.insert_full(shared).0 as u32)
-        })
-        .collect();
-    let distinct = Vec::from_iter(distinct.into_iter().map(Arc::new));
-    let signals = raw.into_iter().map(|RawSignal { time, line, quote, content, .. }| {
-        let (captures, client, position) = parts[content];
-        Signal { time, line, quote, captures, client, shared: distinct[position as usize].clone() }
-    });
-    signals.collect()
+/// The raw signals are freed as they are read, as the two lists are much of the memory.
+pub(super) fn from_raw(mut raw: Vec<TimedSignal>, statements: Statements) -> Vec<Signal> {
+    const BATCH: usize = 1 << 16;
+    let (parts_of, mut signals) = (statements.into_parts(), Vec::with_capacity(raw.len()));
+    let batch = BATCH.max(raw.len() / 8);
+    while !raw.is_empty() {
+        let last = raw.drain(raw.len().saturating_sub(batch)..).rev();
+        signals.extend(last.map(|RawSignal { time, line, quote, content, .. }| {
+            let (particulars, common) = parts_of(content);
+            Signal { time, line, quote, particulars, common }
+        }));
+        raw.shrink_to_fit();
+    }
+    signals.reverse();
+    signals
 }
 
 impl Signal {
     pub(crate) fn source(&self) -> SourceId {
-        self.shared.source
+        self.common.source
     }
 
     pub(crate) fn kind(&self) -> Kind {
-        self.shared.kind
+        self.common.kind
     }
 
     /// The position of the `[[match]]` that fitted, among those of its kind.
     pub(crate) fn wording(&self) -> usize {
-        self.shared.wording.into()
+        self.common.wording.into()
     }
 
     /// Whether the record was logged as a warning or worse.
     pub(crate) fn is_alarming(&self) -> bool {
-        self.shared.is_alarming
+        self.common.is_alarming
     }
 
     /// Whether a detector worked it out, in which case its measures are numbers without their units.
     pub(crate) fn is_detected(&self) -> bool {
-        self.shared.is_detected
+        self.common.is_detected
     }
 
     pub(crate) fn captures_id(&self) -> CapturesId {
-        self.captures
+        self.particulars.captures
     }
 
     /// Whose settings it states and goes by: its writer's, but in a worker those of the client that logged it.
@@ -97,22 +74,22 @@ impl Signal {
     }
 
     pub(crate) fn writer(&self) -> NodeId {
-        self.shared.writer
+        self.common.writer
     }
 
     /// The broker that the record is about.
     pub(crate) fn broker(&self) -> Option<NodeId> {
-        self.shared.broker
+        self.common.broker
     }
 
     /// The client that the record is about.
     pub(crate) fn client(&self) -> Option<NodeId> {
-        Some(self.client).filter(|&client| client != NO_CLIENT)
+        self.particulars.client()
     }
 
     /// How long the thing took that ended at the signal's time, or zero if the record does not say.
     pub(crate) fn duration(&self) -> Millis {
-        self.shared.duration_ms.into()
+        self.common.duration_ms.into()
     }
 
     pub(crate) fn start(&self) -> Millis {
@@ -126,7 +103,7 @@ impl Signal {
 }
 
 /// Orders the raw signals of one millisecond in the same way as signals. One record can give a signal for each kind and each broker.
-pub(super) fn tie_break(line: u32, statement: &Statement) -> impl Ord + use<> {
+pub(super) fn tie_break(line: u32, statement: Statement) -> impl Ord {
     (statement.source, line, statement.kind, statement.broker)
 }
 

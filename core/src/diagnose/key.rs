@@ -38,6 +38,11 @@ impl<'c> KeyReader<'c> {
         Self { cluster, parts: parts.collect() }
     }
 
+    /// Whether a name stands for a node, and not for a capture.
+    pub(super) fn is_of_a_node(name: &str) -> bool {
+        matches!(name, name::NODE | name::WRITER)
+    }
+
     /// A number for each part that the signal has a value for. A node without an id could be any, so it is no value.
     fn values(&self, signal: &Signal) -> impl Iterator<Item = Option<u32>> {
         self.parts.iter().map(move |part| match *part {

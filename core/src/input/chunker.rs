@@ -8,7 +8,7 @@ use memchr::{memchr_iter, memrchr, memrchr_iter};
 
 use super::{Buffer, Buffered, Chunk, Problem, Sink};
 use crate::Options;
-use crate::record::{Head, count_lines};
+use crate::record::Head;
 use crate::words::size_in_words;
 
 /// No chunk is larger than a record may be, which makes a forced cut fall in the same place whatever the chunk size.
@@ -49,10 +49,10 @@ pub(super) fn cut(
                 }
             },
         };
-        let lines = count_lines(&text);
-        sink.chunk(Chunk::plain(path, first_line, offset, std::mem::replace(&mut text, rest)));
+        let chunk = Chunk::plain(path, first_line, offset, std::mem::replace(&mut text, rest));
+        first_line += chunk.line_ends.len() as u64;
+        sink.chunk(chunk);
         offset = start.map(|start| start + reader.position() - text.len() as u64);
-        first_line += lines;
         if sink.is_done(path) {
             return Ok(());
         }

@@ -18,6 +18,8 @@ use std::borrow::Cow;
 use std::io::{self, BufRead, Cursor, Read, Seek};
 use std::sync::Arc;
 
+use itertools::Either;
+
 use serde::{Deserialize, Serialize};
 
 use self::buffer::{Buffer, Buffered};
@@ -77,18 +79,23 @@ pub(crate) struct Chunk {
     /// Where the text starts in the input, if it stands there as it is.
     offset: Option<u64>,
     pub text: Buffer,
+    /// Only a text that is as the file has it needs them.
+    line_ends: Vec<usize>,
     /// If the text is not as the file has it.
     origins: Option<Origins>,
 }
 
 impl Chunk {
     fn plain(path: &Arc<str>, first_line: u64, offset: Option<u64>, text: Buffer) -> Self {
-        Self { path: path.clone(), stream: StreamName::default(), first_line, offset, text, origins: None }
+        let line_ends = record::line_ends::find(&text);
+        Self { path: path.clone(), stream: StreamName::default(), first_line, offset, text, line_ends, origins: None }
     }
 
     pub(crate) fn records(&self) -> impl Iterator<Item = Record<'_>> {
-        let plain = record::records(if self.origins.is_none() { &self.text } else { &[] }, self.first_line);
-        plain.chain(self.origins.iter().flat_map(|origins| origins.records(&self.text, self.first_line)))
+        match &self.origins {
+            None => Either::Left(record::records(&self.text, &self.line_ends, self.first_line)),
+            Some(origins) => Either::Right(origins.records(&self.text, self.first_line)),
+        }
     }
 
     /// Says that its file has so many lines before those that were read.

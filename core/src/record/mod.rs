@@ -2,7 +2,7 @@
 
 mod head;
 mod level;
-mod line_ends;
+pub(crate) mod line_ends;
 mod placement;
 mod shape;
 pub(crate) mod stamp;
@@ -83,9 +83,9 @@ pub(crate) fn first_line(text: &[u8]) -> &[u8] {
     &text[..memchr::memchr(b'\n', text).unwrap_or(text.len())]
 }
 
-/// The records of `text`, whose first line has the number `line`.
-pub(crate) fn records(text: &[u8], mut line: u64) -> impl Iterator<Item = Record<'_>> {
-    let (mut at, mut ends) = (0, line_ends::find(text).into_iter());
+/// The records of `text`, which has these `line_ends` and whose first line has the number `line`.
+pub(crate) fn records<'a>(text: &'a [u8], line_ends: &[usize], mut line: u64) -> impl Iterator<Item = Record<'a>> {
+    let (mut at, mut ends) = (0, line_ends.iter().copied());
     let mut line_from = move |start: usize| text.get(start..ends.next().unwrap_or(text.len())).unwrap_or_default();
     let mut next_line = line_from(at);
     let mut next_head = Head::parse(next_line);
@@ -116,7 +116,9 @@ mod tests {
     use super::*;
 
     fn split(text: &str) -> Vec<(u64, &str)> {
-        records(text.as_bytes(), 1).map(|record| (record.line, str::from_utf8(record.text).unwrap())).collect()
+        records(text.as_bytes(), &line_ends::find(text.as_bytes()), 1)
+            .map(|record| (record.line, str::from_utf8(record.text).unwrap()))
+            .collect()
     }
 
     #[test]

@@ -60,6 +60,8 @@ pub(super) struct MessageTable<'r> {
     signatures: Signatures,
     /// These are the captures of the message that is being put together.
     captures: CapturesBuilder,
+    /// These are the captures that all matches of the record share.
+    context: CapturesBuilder,
 }
 
 impl<'r> MessageTable<'r> {
@@ -71,23 +73,26 @@ impl<'r> MessageTable<'r> {
             payoffs: vec![Payoff::default(); matcher.rules.kinds().len() + 1],
             signatures: Signatures::default(),
             captures: CapturesBuilder::default(),
+            context: CapturesBuilder::default(),
         }
     }
 
     /// Adds a draft for each match, or else the one that the fallback asks for.
     pub(super) fn draft(&mut self, record: &Record, matches: &Matches, fallback: Fallback, drafts: &mut Vec<Draft>) {
+        if matches.by_kind.is_empty() {
+            return drafts.extend(self.draft_unmatched(record, matches, fallback));
+        }
+        write_context(record, matches, &mut self.context);
+        let text_hash = text_hash(record);
         for found in &matches.by_kind {
             self.captures.clear();
             matches.captures.write(found.captures.clone(), record.text, None, &mut self.captures);
             if self.matcher.is_dump(found.kind) {
                 self.matcher.read_settings(record.text, &mut self.captures);
             }
-            self.write_context(record, matches);
+            self.captures.offer_all(self.context.captures());
             self.captures.spell_partition();
-            drafts.push(self.store(record, found.kind, found.wording, found.offset));
-        }
-        if matches.by_kind.is_empty() {
-            drafts.extend(self.draft_unmatched(record, matches, fallback));
+            drafts.push(self.store(record, text_hash, found.kind, found.wording, found.offset));
         }
     }
 
@@ -95,16 +100,9 @@ impl<'r> MessageTable<'r> {
         if fallback == Fallback::Nothing {
             return None;
         }
-        self.captures.clear();
-        self.write_context(record, matches);
+        write_context(record, matches, &mut self.captures);
         let is_failure = fallback != Fallback::Hint && self.signatures.write(record, fallback, &mut self.captures);
         self.store_unless_empty(record, if is_failure { Kind::UNEXPLAINED } else { Kind::HINT })
-    }
-
-    /// Whatever ends in an `INFO` record was meant to.
-    fn write_context(&mut self, record: &Record, matches: &Matches) {
-        let is_calm = record.level().is_some_and(|level| level < Level::Warn);
-        matches.captures.write(matches.context(), record.text, is_calm.then_some(name::ENDS), &mut self.captures);
     }
 
     /// Reads the declared settings among lines of `name = value`.
@@ -115,10 +113,10 @@ impl<'r> MessageTable<'r> {
     }
 
     fn store_unless_empty(&mut self, record: &Record, kind: Kind) -> Option<Draft> {
-        if self.captures.captures().0.is_empty() { None } else { Some(self.store(record, kind, 0, 0)) }
+        (!self.captures.captures().0.is_empty()).then(|| self.store(record, text_hash(record), kind, 0, 0))
     }
 
-    fn store(&mut self, record: &Record, kind: Kind, wording: u16, offset: usize) -> Draft {
+    fn store(&mut self, record: &Record, text_hash: u32, kind: Kind, wording: u16, offset: usize) -> Draft {
         let captures = self.captures.captures();
         let is_alarming = record.level() >= Some(Level::Warn);
         let seed = u64::from(kind.0) << 32 | u64::from(wording) << 1 | u64::from(is_alarming);
@@ -132,8 +130,15 @@ impl<'r> MessageTable<'r> {
             store()
         };
         let quote_slot = if is_grave { Some(unexplained::QUOTE_SLOT) } else { self.matcher.shortest_gap(kind) };
-        Draft { kind, message, offset, subject_hash, quote_slot, text_hash: text_hash(record) }
+        Draft { kind, message, offset, subject_hash, quote_slot, text_hash }
     }
+}
+
+/// Whatever ends in an `INFO` record was meant to.
+fn write_context(record: &Record, matches: &Matches, captures: &mut CapturesBuilder) {
+    let is_calm = record.level().is_some_and(|level| level < Level::Warn);
+    captures.clear();
+    matches.captures.write(matches.context(), record.text, is_calm.then_some(name::ENDS), captures);
 }
 
 /// Leaves out the stamp and the level, which a console and a file lay out in different ways.

@@ -190,7 +190,7 @@ mod tests {
     }
 
     fn results(memo: &mut Memo, text: &str) -> Vec<String> {
-        let record = record::records(text.as_bytes(), 1).next().unwrap();
+        let record = record::records(text.as_bytes(), &[text.len() - 1], 1).next().unwrap();
         let hits = memo.matcher.prefilter.find(record.text);
         let drafts = memo.drafts(&record, &hits, Fallback::Unexplained).to_vec();
         let describe = |Draft { kind, message, offset, subject_hash, text_hash, quote_slot }| {

@@ -53,7 +53,7 @@ impl Detection<'_> {
             captures.offer(name, value);
         }
         let (node, role) = (self.node, nodes.role(self.node));
-        let statement = statements.all.push(Statement {
+        let statement = statements.push(Statement {
             source,
             kind,
             wording: 0,

@@ -49,7 +49,8 @@ struct Ballot {
 
 impl SharedEvents {
     pub(super) fn new(logs: &Attributed, rules: &RuleSet) -> Self {
-        let keys = Vec::from_par_iter(logs.statements.all.raw.par_iter().map(|it| event_key(logs, rules, it)));
+        let statements = (0..logs.statements.len()).into_par_iter().map(|id| logs.statements.get(id.into()));
+        let keys = Vec::from_par_iter(statements.map(|statement| event_key(logs, rules, statement)));
         let (mut distinct, mut event_of) = (IndexSet::<u64, RandomState>::default(), IndexVec::<StatementId, _>::new());
         event_of.extend(keys.into_iter().map(|key| Some(distinct.insert_full(key?).0 as u32)));
         let mut events = vec![SmallVec::new(); distinct.len()];
@@ -103,7 +104,7 @@ impl SharedEvents {
 }
 
 /// Two statements with the same key are of one moment, by the `sync` captures of their event.
-fn event_key(logs: &Attributed, rules: &RuleSet, statement: &Statement) -> Option<u64> {
+fn event_key(logs: &Attributed, rules: &RuleSet, statement: Statement) -> Option<u64> {
     let names = &rules.event(statement.kind)?.sync;
     if names.is_empty() {
         return None;

@@ -73,14 +73,13 @@ pub(in crate::cluster) fn attribute(Dated { catalog, messages, signals, times }:
 
     // A session's owner can show up after the first line about the session, so the subjects come last.
     let session_owners = finder.into_session_owners();
-    let mut statements = IndexVec::with_capacity(authorships.all.len());
-    for &Authorship { source, message, writer, .. } in &authorships.all {
+    let statements = authorships.all.iter().map(|&Authorship { source, message, writer, .. }| {
         let message = messages[message];
-        let hints = &hints[message.captures];
-        statements.push(Statement::new((source, message, writer), hints, &session_owners, &nodes));
-    }
+        Statement::new((source, message, writer), &hints[message.captures], &session_owners, &nodes)
+    });
+    let statements = Statements::new(statements, &hints);
     let writers = Writers { nodes, origins: origins(&locations, &authorships) };
-    Attributed { catalog, writers, statements: Statements::new(statements, &hints), signals, times }
+    Attributed { catalog, writers, statements, signals, times }
 }
 
 struct Lines<'a> {
@@ -101,7 +100,8 @@ struct Authorship {
     writer: NodeId,
     /// This is the basis for the first of its signals.
     basis: WriterBasis,
-    signals: usize,
+    /// A source has no more lines than this type counts.
+    signals: u32,
 }
 
 struct Authorships {
@@ -133,7 +133,8 @@ impl Authorships {
 fn origins(locations: &IndexVec<SourceId, Location>, authorships: &Authorships) -> IndexVec<SourceId, Origin> {
     let mut signals: IndexVec<SourceId, BTreeMap<_, usize>> = locations.iter().map(|_| BTreeMap::new()).collect();
     for authorship in &authorships.all {
-        *signals[authorship.source].entry((authorship.writer, authorship.basis)).or_default() += authorship.signals;
+        *signals[authorship.source].entry((authorship.writer, authorship.basis)).or_default() +=
+            authorship.signals as usize;
     }
     let located = locations.iter().zip(signals);
     located

@@ -1,5 +1,7 @@
 //! The processes that wrote the logs or are named in them.
 
+use std::sync::Arc;
+
 use foldhash::HashMap;
 use index_vec::IndexVec;
 
@@ -49,23 +51,23 @@ enum InConnect {
 
 struct Node {
     role: Role,
-    id: Option<Box<str>>,
+    id: Option<Arc<str>>,
     is_dedicated_controller: bool,
     in_connect: Option<InConnect>,
     /// One client id can be that of a consumer and of a producer.
     client_types: Vec<Box<str>>,
     /// Reports and their readers' scripts know the node by this.
-    name: Option<String>,
+    name: Option<Arc<str>>,
 }
 
 impl Node {
-    fn new(role: Role, id: Option<Box<str>>, is_dedicated_controller: bool) -> Self {
+    fn new(role: Role, id: Option<Arc<str>>, is_dedicated_controller: bool) -> Self {
         let name = match (role, &id) {
-            (Role::Broker, Some(id)) if is_dedicated_controller => Some(format!("controller-{id}")),
-            (Role::Broker, Some(id)) => Some(format!("broker-{id}")),
-            (Role::Zookeeper, Some(id)) => Some(format!("zookeeper-{id}")),
-            (Role::Zookeeper, None) => Some("zookeeper".to_owned()),
-            (_, id) => id.as_deref().map(str::to_owned),
+            (Role::Broker, Some(id)) if is_dedicated_controller => Some(format!("controller-{id}").into()),
+            (Role::Broker, Some(id)) => Some(format!("broker-{id}").into()),
+            (Role::Zookeeper, Some(id)) => Some(format!("zookeeper-{id}").into()),
+            (Role::Zookeeper, None) => Some("zookeeper".into()),
+            (_, id) => id.clone(),
         };
         Self { role, id, is_dedicated_controller, in_connect: None, client_types: Vec::new(), name }
     }
@@ -75,7 +77,7 @@ impl Node {
 pub(crate) struct Nodes {
     nodes: IndexVec<NodeId, Node>,
     /// Each role has a map of its own, so that a lookup needs no copy of the id.
-    by_id: [HashMap<Box<str>, NodeId>; Role::ALL.len()],
+    by_id: [HashMap<Arc<str>, NodeId>; Role::ALL.len()],
     brokers: HashMap<i32, NodeId>,
     by_identity: HashMap<(Role, Identity), NodeId>,
 }
@@ -91,7 +93,8 @@ impl Nodes {
         if let Some(&node) = by_id.get(id) {
             return node;
         }
-        *by_id.entry(id.into()).or_insert(self.nodes.push(Node::new(role, Some(id.into()), false)))
+        let id = Arc::<str>::from(id);
+        *by_id.entry(id.clone()).or_insert(self.nodes.push(Node::new(role, Some(id), false)))
     }
 
     pub(super) fn broker(&mut self, id: i32) -> NodeId {
@@ -108,7 +111,7 @@ impl Nodes {
 
     pub(super) fn worker(&mut self, address: &str) -> NodeId {
         *self.by_identity.entry((Role::Client, Identity::Worker(address.into()))).or_insert_with(|| {
-            let (name, in_connect) = (Some(format!("worker-{address}")), Some(InConnect::Worker));
+            let (name, in_connect) = (Some(format!("worker-{address}").into()), Some(InConnect::Worker));
             self.nodes.push(Node { name, in_connect, ..Node::new(Role::Client, Some(address.into()), false) })
         })
     }
@@ -116,7 +119,7 @@ impl Nodes {
     pub(super) fn anonymous_worker(&mut self, home: SourceId) -> NodeId {
         let node = self.anonymous(Role::Client, Home::Source(home));
         if !self.is_worker(node) {
-            (self.nodes[node].name, self.nodes[node].in_connect) = (Some("worker".to_owned()), Some(InConnect::Worker));
+            (self.nodes[node].name, self.nodes[node].in_connect) = (Some("worker".into()), Some(InConnect::Worker));
         }
         node
     }

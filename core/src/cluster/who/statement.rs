@@ -1,9 +1,12 @@
 //! What a record says, who says it, and about whom. The repeats of a record in one source share one statement.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use foldhash::HashMap;
+use foldhash::fast::RandomState;
 use index_vec::IndexVec;
+use indexmap::IndexSet;
 
 use super::hints::{Hints, HintsBySet};
 use super::nodes::{NodeId, Nodes, Role};
@@ -56,25 +59,92 @@ impl Statement {
     }
 }
 
+/// All of a statement but its captures and its client, which can be others in each line. So there are few of these, and
+/// they stay in the processor's cache.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Common {
+    pub source: SourceId,
+    pub kind: Kind,
+    pub wording: u16,
+    pub is_alarming: bool,
+    pub is_detected: bool,
+    pub duration_ms: u32,
+    pub writer: NodeId,
+    pub broker: Option<NodeId>,
+}
+
+/// The rest of a statement.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Particulars {
+    pub captures: CapturesId,
+    /// An `Option` would make each signal a quarter larger.
+    client: NodeId,
+}
+
+const NO_CLIENT: NodeId = NodeId::from_raw_unchecked(u32::MAX);
+
+impl Particulars {
+    pub(crate) fn client(self) -> Option<NodeId> {
+        Some(self.client).filter(|&client| client != NO_CLIENT)
+    }
+}
+
 #[derive(Default)]
 pub(crate) struct Statements {
-    pub all: IndexVec<StatementId, Statement>,
+    /// Each has a position in `common`.
+    all: IndexVec<StatementId, (Particulars, u32)>,
+    common: IndexSet<Common, RandomState>,
     /// A record about several brokers has a statement for each. This leads from the first to the others.
     pub about_other_brokers: HashMap<StatementId, Range<StatementId>>,
 }
 
 impl Statements {
-    pub(super) fn new(mut all: IndexVec<StatementId, Statement>, hints: &HintsBySet) -> Self {
-        let mut about_other_brokers = HashMap::default();
-        for id in all.indices() {
-            let (statement, start) = (all[id], all.next_idx());
-            for &broker in hints[statement.captures].brokers.iter().flatten().skip(1) {
-                all.push(Statement { broker: Some(broker), ..statement });
-            }
-            if start < all.next_idx() {
-                about_other_brokers.insert(id, start..all.next_idx());
+    pub(super) fn new(all: impl Iterator<Item = Statement>, hints: &HintsBySet) -> Self {
+        let (mut statements, mut about_several) = (Self::default(), Vec::new());
+        for statement in all {
+            let id = statements.push(statement);
+            if let Some([_, others @ ..]) = hints[statement.captures].brokers.as_deref()
+                && !others.is_empty()
+            {
+                about_several.push((id, others));
             }
         }
-        Self { all, about_other_brokers }
+        for (id, others) in about_several {
+            let start = statements.all.next_idx();
+            for &broker in others {
+                statements.push(Statement { broker: Some(broker), ..statements.get(id) });
+            }
+            statements.about_other_brokers.insert(id, start..statements.all.next_idx());
+        }
+        statements
+    }
+
+    pub(crate) fn push(&mut self, statement: Statement) -> StatementId {
+        let Statement { source, kind, wording, is_alarming, is_detected, duration_ms, writer, broker, .. } = statement;
+        let common = Common { source, kind, wording, is_alarming, is_detected, duration_ms, writer, broker };
+        let particulars = Particulars { captures: statement.captures, client: statement.client.unwrap_or(NO_CLIENT) };
+        self.all.push((particulars, self.common.insert_full(common).0 as u32))
+    }
+
+    #[inline]
+    pub(crate) fn get(&self, id: StatementId) -> Statement {
+        let (particulars, common) = self.all[id];
+        let Common { source, kind, wording, is_alarming, is_detected, duration_ms, writer, broker } =
+            self.common[common as usize];
+        let (captures, client) = (particulars.captures, particulars.client());
+        Statement { source, kind, wording, is_alarming, is_detected, captures, duration_ms, writer, broker, client }
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.all.len()
+    }
+
+    /// Gives the parts of a statement as a signal holds them.
+    pub(crate) fn into_parts(self) -> impl Fn(StatementId) -> (Particulars, Arc<Common>) {
+        let common = Vec::from_iter(self.common.into_iter().map(Arc::new));
+        move |id| {
+            let (particulars, position) = self.all[id];
+            (particulars, common[position as usize].clone())
+        }
     }
 }

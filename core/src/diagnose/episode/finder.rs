@@ -141,7 +141,7 @@ impl<'a, 'c> Finder<'a, 'c> {
                 self.goes_on(earlier, later, gap, gap_after_recovery) && !self.is_across_a_start(earlier, later)
             }) {
                 if self.requirements.iter().all(|test| test.holds(run)) {
-                    add(self.episode(node, run));
+                    add(Episode { is_on_one_subject: true, ..self.episode(node, run) });
                 }
             }
         });
@@ -187,6 +187,7 @@ impl<'a, 'c> Finder<'a, 'c> {
             over_by: ending.filter(|&(verdict, _)| verdict == Verdict::OverByThen).map(|(_, signal)| signal),
             scope: Scope::of(self.cluster, first, self.rule.about),
             has_durations: signals.iter().any(|signal| signal.duration() > 0),
+            is_on_one_subject: false,
             distinct: OnceLock::new(),
         }
     }

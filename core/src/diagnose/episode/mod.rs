@@ -13,6 +13,7 @@ use smallvec::SmallVec;
 pub(super) use self::finder::{find, of_inferences, of_runs};
 use super::alarm::Alarm;
 use super::inference::Details;
+use super::key::KeyReader;
 use super::scope::Scope;
 use super::signals;
 use crate::cluster::{CapturesId, Cluster, NodeId, Signal, ValueId};
@@ -58,6 +59,8 @@ pub(crate) struct Episode<'c> {
     pub over_by: Option<&'c Signal>,
     pub scope: Scope<'c>,
     has_durations: bool,
+    /// Its signals agree in the captures that its rule is `per`.
+    is_on_one_subject: bool,
     /// Only an episode with many signals fills it.
     distinct: OnceLock<Box<Distinct>>,
 }
@@ -192,9 +195,12 @@ impl<'c> Episode<'c> {
 
     /// Its sets of captures that have a value under this name, each with the id of that value. Some repeat.
     pub(super) fn value_ids(&self, name: &str) -> impl Iterator<Item = (CapturesId, ValueId)> {
-        let sets = match self.distinct() {
+        let is_alike =
+            self.is_on_one_subject && self.rule.per.iter().any(|own| own == name) && !KeyReader::is_of_a_node(name);
+        let signals = if is_alike { &self.signals[..1] } else { &self.signals };
+        let sets = match if is_alike { None } else { self.distinct() } {
             Some(distinct) => Either::Left(distinct.captures.iter().copied()),
-            None => Either::Right(self.signals.iter().map(|signal| signal.captures_id())),
+            None => Either::Right(signals.iter().map(|signal| signal.captures_id())),
         };
         let column = self.cluster().column(name);
         let sets = sets.chain(self.group_from.filter(|_| name == name::GROUP));

@@ -293,6 +293,7 @@ impl Stream {
         self.first_line += origins.len() as u64;
         let next = Buffer::with_capacity(self.text.len() + self.text.len() / 8);
         let text = std::mem::replace(&mut self.text, next);
-        Chunk { path: path.clone(), stream: self.name.clone(), first_line, offset: None, text, origins: Some(origins) }
+        let (path, stream) = (path.clone(), self.name.clone());
+        Chunk { path, stream, first_line, offset: None, text, line_ends: Vec::new(), origins: Some(origins) }
     }
 }
