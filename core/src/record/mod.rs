@@ -1,6 +1,7 @@
 //! Splits text into records: a line that opens one, and the lines that continue it. Knows nothing of rules.
 
 mod head;
+mod heads;
 mod level;
 pub(crate) mod line_ends;
 mod placement;
@@ -84,30 +85,23 @@ pub(crate) fn first_line(text: &[u8]) -> &[u8] {
 }
 
 /// The records of `text`, which has these `line_ends` and whose first line has the number `line`.
-pub(crate) fn records<'a>(text: &'a [u8], line_ends: &[usize], mut line: u64) -> impl Iterator<Item = Record<'a>> {
-    let (mut at, mut ends) = (0, line_ends.iter().copied());
-    let mut line_from = move |start: usize| text.get(start..ends.next().unwrap_or(text.len())).unwrap_or_default();
-    let mut next_line = line_from(at);
-    let mut next_head = Head::parse(next_line);
+pub(crate) fn records<'a>(text: &'a [u8], line_ends: &[usize], first: u64) -> impl Iterator<Item = Record<'a>> {
+    let start = |line: usize| line.checked_sub(1).map_or(0, |before| line_ends[before] + 1);
+    let end = |line: usize| line_ends.get(line).copied().unwrap_or(text.len());
+    let text_of = move |line: usize| &text[start(line)..end(line)];
+    let lines = line_ends.len() + usize::from(start(line_ends.len()) < text.len());
+    let (heads, mut next) = (heads::read((0..lines).map(text_of)), 0);
     std::iter::from_fn(move || {
-        if at >= text.len() {
-            return None;
+        let (own, head) = (next, heads.get(next)?);
+        let opening = text_of(own);
+        next += 1;
+        while heads.get(next).is_some_and(Option::is_none)
+            && (head.is_some() || Shape::of(opening).is_continued_by(text_of(next)))
+        {
+            next += 1;
         }
-        let (start, number, opening, head) = (at, line, next_line, next_head.take());
-        loop {
-            let end = at + next_line.len();
-            at = end + 1;
-            line += 1;
-            next_line = line_from(at);
-            next_head = Head::parse(next_line);
-            if at >= text.len()
-                || next_head.is_some()
-                || (head.is_none() && !Shape::of(opening).is_continued_by(next_line))
-            {
-                let text = &text[start..end];
-                return Some(Record { text, start, line: number, head, first_line_length: opening.len() });
-            }
-        }
+        let (text, line) = (&text[start(own)..end(next - 1)], first + own as u64);
+        Some(Record { text, start: start(own), line, head: head.clone(), first_line_length: opening.len() })
     })
 }
 
