@@ -103,7 +103,7 @@ impl Sink for Collected {
     fn chunk(&mut self, chunk: Chunk) {
         let seen = self.records.entry((chunk.path.to_string(), chunk.stream.clone())).or_default();
         for record in chunk.records() {
-            let head = record.head.clone().unwrap_or_default();
+            let head = record.head.cloned().unwrap_or_default();
             assert!(head.stamp_span.end <= record.text.len() && head.message_start <= record.first_line().len());
             let (line, text) = record.line_at(record.text.len());
             seen.push((

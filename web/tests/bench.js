@@ -1,5 +1,6 @@
-// Measures the page: bench.js FOLDER [STRINGS]
+// Measures the page: bench.js FOLDER [STRINGS [ARCHIVE]]
 // With a file of strings, each run is followed by one of ripgrep, counting the lines that hold any of them.
+// An archive of the folder is dropped in its place, while ripgrep still reads the plain files.
 
 import assert from "node:assert/strict";
 import { execFile, execFileSync } from "node:child_process";
@@ -11,7 +12,7 @@ import { gzipSync } from "node:zlib";
 import { drop, launch, open, PAGE, show } from "./browser.js";
 import { writeBusyCluster } from "./busy-cluster.js";
 
-const [folder, strings] = process.argv.slice(2);
+const [folder, strings, archive] = process.argv.slice(2);
 const RUNS = strings ? 5 : 1;
 
 const quantile = (values, share) => values.toSorted((a, b) => a - b)[Math.floor(values.length * share)];
@@ -53,7 +54,7 @@ async function analysis(page, session) {
     });
     return lengths;
   });
-  const seconds = await timed(() => drop(page, folder));
+  const seconds = await timed(() => drop(page, archive ?? folder));
   const cpu = sum((await processes()).map(({ cpuTime }) => cpuTime)) - sum(before.map(({ cpuTime }) => cpuTime));
   assert.deepEqual(await page.getByRole("alert").allInnerTexts(), []);
   const details = await timed(async () => {

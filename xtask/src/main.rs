@@ -27,7 +27,8 @@ const USAGE: &str = "usage: cargo xtask TASK
     --program PATH               a built ksleuth, in place of building one
   web                          build the browser app, dist/ksleuth.html
   web check                    lint it, and test it in Chromium
-  web bench FOLDER [STRINGS]   measure it, beside ripgrep if given a file of strings to count
+  web bench FOLDER [STRINGS [ARCHIVE]]
+                               measure it, beside ripgrep if given a file of strings to count
   web screenshot               take docs/browser.png again";
 
 fn main() -> anyhow::Result<()> {

@@ -16,7 +16,7 @@ pub(crate) fn run(args: &[String]) -> anyhow::Result<()> {
         None => build(),
         Some(("check", [])) => check(),
         Some(("screenshot", [])) => drive("screenshot", &[CHROMIUM], &[absolute("docs/browser.png")?]),
-        Some(("bench", paths @ ([_] | [_, _]))) => {
+        Some(("bench", paths @ ([_] | [_, _] | [_, _, _]))) => {
             drive("bench", &[CHROMIUM], &paths.iter().map(absolute).collect::<Result<Vec<_>, _>>()?)
         }
         _ => bail!(crate::USAGE),

@@ -21,6 +21,7 @@ mod model;
 mod order;
 mod settings;
 mod signal;
+mod sort;
 mod split;
 mod untimed;
 mod when;

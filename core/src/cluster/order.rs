@@ -5,9 +5,9 @@ use rayon::prelude::*;
 
 use super::detect::{self, Context, Jvm};
 use super::logs::{Catalog, SourceId};
-use super::signal;
 use super::when::{Clock, SourceTime, Timed};
 use super::who::{StatementId, Statements, Writers};
+use super::{signal, sort};
 use crate::RuleSet;
 use crate::scan::RawSignal;
 use crate::time::Millis;
@@ -33,10 +33,9 @@ pub(super) fn merge_with_detected(timed: Timed, rules: &RuleSet, is_detailed: bo
         signals.extend(detection.into_signal(rules, &writers.nodes, &mut catalog, &mut statements));
     }
     drop(samples);
-    catalog.captures.settle();
 
     repeat_for_other_brokers(&mut signals, &statements);
-    sort_by_time(&mut signals);
+    sort::by_key(&mut signals, |signal| signal.time);
     signals.par_chunk_by_mut(|a, b| a.time == b.time).for_each(|of_one_time| {
         of_one_time.sort_unstable_by_key(|raw| signal::tie_break(raw.line, statements.get(raw.content)));
     });
@@ -54,14 +53,4 @@ fn repeat_for_other_brokers(signals: &mut Vec<TimedSignal>, statements: &Stateme
             signals.extend((others.start.index()..others.end.index()).map(|other| signal.with_content(other.into())));
         }
     }
-}
-
-/// The standard library's sort is much quicker than rayon's for a plain key, so the threads each get a part for that.
-fn sort_by_time(signals: &mut [TimedSignal]) {
-    const FEW: usize = 1 << 17;
-    if signals.len() <= FEW {
-        return signals.sort_unstable_by_key(|signal| signal.time);
-    }
-    let (earlier, _, later) = signals.select_nth_unstable_by_key(signals.len() / 2, |signal| signal.time);
-    rayon::join(|| sort_by_time(earlier), || sort_by_time(later));
 }

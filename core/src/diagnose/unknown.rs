@@ -64,7 +64,7 @@ pub(super) fn add<'c>(
     let mut found = without_announcements(found);
     found.sort_by_key(|episode| std::cmp::Reverse(episode.severity));
     found.truncate(MOST_EPISODES);
-    if found.is_empty() { known } else { episode::in_order(known.into_iter().chain(found).collect()) }
+    episode::with_more(known, found)
 }
 
 /// A rule can take a line to be harmless that was not, as nothing caught it.

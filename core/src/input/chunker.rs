@@ -50,7 +50,7 @@ pub(super) fn cut(
             },
         };
         let chunk = Chunk::plain(path, first_line, offset, std::mem::replace(&mut text, rest));
-        first_line += chunk.line_ends.len() as u64;
+        first_line = chunk.next_line();
         sink.chunk(chunk);
         offset = start.map(|start| start + reader.position() - text.len() as u64);
         if sink.is_done(path) {

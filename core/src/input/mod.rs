@@ -31,7 +31,7 @@ use self::unwrap::{Form, Origins};
 pub(crate) use self::unwrap::{QUOTED, StreamName, logged_part, without_colours};
 use crate::Options;
 use crate::own_output::DIGEST_OPENING;
-use crate::record::{self, Record};
+use crate::record::{Lines, Record};
 
 trait ReadSeek: Read + Seek {}
 impl<T: Read + Seek> ReadSeek for T {}
@@ -79,46 +79,64 @@ pub(crate) struct Chunk {
     /// Where the text starts in the input, if it stands there as it is.
     offset: Option<u64>,
     pub text: Buffer,
-    /// Only a text that is as the file has it needs them.
-    line_ends: Vec<usize>,
-    /// If the text is not as the file has it.
-    origins: Option<Origins>,
+    layout: Layout,
+}
+
+enum Layout {
+    /// The text is as the file has it.
+    Plain(Lines),
+    Unwrapped(Origins),
 }
 
 impl Chunk {
     fn plain(path: &Arc<str>, first_line: u64, offset: Option<u64>, text: Buffer) -> Self {
-        let line_ends = record::line_ends::find(&text);
-        Self { path: path.clone(), stream: StreamName::default(), first_line, offset, text, line_ends, origins: None }
+        let layout = Layout::Plain(Lines::new(&text));
+        Self { path: path.clone(), stream: StreamName::default(), first_line, offset, text, layout }
+    }
+
+    /// The chunk that follows it starts on this line.
+    fn next_line(&self) -> u64 {
+        match &self.layout {
+            Layout::Plain(lines) => self.first_line + lines.whole(),
+            Layout::Unwrapped(origins) => self.first_line + origins.len() as u64,
+        }
+    }
+
+    fn origins(&self) -> Option<&Origins> {
+        match &self.layout {
+            Layout::Plain(_) => None,
+            Layout::Unwrapped(origins) => Some(origins),
+        }
     }
 
     pub(crate) fn records(&self) -> impl Iterator<Item = Record<'_>> {
-        match &self.origins {
-            None => Either::Left(record::records(&self.text, &self.line_ends, self.first_line)),
-            Some(origins) => Either::Right(origins.records(&self.text, self.first_line)),
+        match &self.layout {
+            Layout::Plain(lines) => Either::Left(lines.records(&self.text, self.first_line)),
+            Layout::Unwrapped(origins) => Either::Right(origins.records(&self.text, self.first_line)),
         }
     }
 
     /// Says that its file has so many lines before those that were read.
     pub(crate) fn move_down(&mut self, lines: u64) {
         self.first_line += lines;
-        if let Some(origins) = self.origins.as_mut().filter(|_| lines > 0) {
+        if let (Layout::Unwrapped(origins), 1..) = (&mut self.layout, lines) {
             origins.move_down(lines);
         }
     }
 
     /// The number that a record's line has in the file.
     pub(crate) fn line_in_file(&self, line: u64) -> u64 {
-        self.origins.as_ref().map_or(line, |origins| origins.number((line - self.first_line) as usize))
+        self.origins().map_or(line, |origins| origins.number((line - self.first_line) as usize))
     }
 
     /// Whether a line was written in place of a tool's output, so that the file has other words.
     pub(crate) fn is_restated(&self, line: u64) -> bool {
-        self.origins.as_ref().is_some_and(|origins| origins.is_restated((line - self.first_line) as usize))
+        self.origins().is_some_and(|origins| origins.is_restated((line - self.first_line) as usize))
     }
 
     /// The `text` of a record's line, starting as it does in the file.
     pub(crate) fn as_in_file<'a>(&'a self, line: u64, text: &'a [u8]) -> Cow<'a, [u8]> {
-        self.origins.as_ref().map_or(text.into(), |origins| origins.quote((line - self.first_line) as usize, text))
+        self.origins().map_or(text.into(), |origins| origins.quote((line - self.first_line) as usize, text))
     }
 }
 

@@ -101,7 +101,7 @@ impl Reader<'_> {
         // What was logged after the scan is in no other answer, and its time is outside what the index says.
         for (record, _) in chunk.records().zip(0..indexed.scanned.records) {
             let line = u32::try_from(record.line).unwrap_or(u32::MAX);
-            if let Some(stamp) = record.head.as_ref().and_then(|head| head.stamp)
+            if let Some(stamp) = record.head.and_then(|head| head.stamp)
                 && let own = source.clock.instant(stamp, line)
                 && is_dated(own)
             {

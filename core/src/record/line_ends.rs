@@ -8,7 +8,7 @@ use wide::u8x16;
 const BLOCK: usize = u64::BITS as usize;
 
 /// The positions of the line feeds, in order.
-pub(crate) fn find(text: &[u8]) -> Vec<usize> {
+pub(super) fn find(text: &[u8]) -> Vec<usize> {
     let (blocks, rest) = text.as_chunks::<BLOCK>();
     let (mut ends, mut count) = (Vec::new(), 0);
     for (start, block) in (0..).step_by(BLOCK).zip(blocks) {

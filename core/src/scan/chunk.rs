@@ -142,14 +142,14 @@ impl Collector<'_> {
     /// Notes what every record leaves, matched or not. Returns whether it holds a measurement.
     #[inline]
     fn count(&mut self, record: &Record) -> bool {
-        let (stamp, level) = record.head.as_ref().map_or((None, None), |head| (head.stamp, head.level));
         self.summary.records += 1;
-        if let Some(stamp) = stamp {
+        let Some(head) = record.head else { return self.add_samples(record, Stamp::default()) };
+        if let Some(stamp) = head.stamp {
             self.stamp = stamp;
             self.summary.stamps.include(stamp);
             Activity::extend(&mut self.lists.runs, stamp, record.line);
         }
-        let Some(level) = level else { return self.add_samples(record, stamp.unwrap_or_default()) };
+        let Some(level) = head.level else { return self.add_samples(record, head.stamp.unwrap_or_default()) };
         self.summary.levels[level as usize] += 1;
         false
     }

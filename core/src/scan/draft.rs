@@ -143,6 +143,6 @@ fn write_context(record: &Record, matches: &Matches, captures: &mut CapturesBuil
 
 /// Leaves out the stamp and the level, which a console and a file lay out in different ways.
 fn text_hash(record: &Record) -> u32 {
-    let start = record.head.as_ref().map_or(0, |head| head.message_start);
+    let start = record.head.map_or(0, |head| head.message_start);
     xxh3_64(record.first_line().get(start..).unwrap_or_default().trim_ascii()) as u32
 }

@@ -98,16 +98,16 @@ impl<'r> Memo<'r> {
     /// Hashes all of a record but the digits of its stamp.
     fn text_key(&mut self, record: &Record, seed: u64) -> u64 {
         let (stamp, text) = (stamp_span(record), record.text);
-        let message_start = record.head.as_ref().map_or(0, |head| head.message_start);
+        let message_start = record.head.map_or(0, |head| head.message_start);
         let level = record.level().map_or(0, |level| level as usize + 1);
         // A wrapper's stamp is not in the text.
-        let has_stamp = usize::from(record.head.as_ref().is_some_and(|head| head.stamp.is_some()));
+        let has_stamp = usize::from(record.head.is_some_and(|head| head.stamp.is_some()));
         // A digit's shape depends on the byte after it.
         shape::write(&text[stamp.start..text.len().min(stamp.end + 1)], &mut self.shape);
         let seed = seed ^ xxh3_64_with_seed(&self.shape, xxh3_64(&text[..stamp.start]));
         xxh3_64_with_seed(
             &text[stamp.end..],
-            stable_hash::of_numbers([stamp.len(), message_start, level, has_stamp], seed),
+            stable_hash::of_numbers([message_start, stamp.len() << 4 | level << 1 | has_stamp], seed),
         )
     }
 
@@ -152,7 +152,7 @@ impl<'r> Memo<'r> {
 }
 
 fn stamp_span(record: &Record) -> Range<usize> {
-    record.head.as_ref().map_or(0..0, |head| head.stamp_span.clone())
+    record.head.map_or(0..0, |head| head.stamp_span.clone())
 }
 
 /// Both keys need this, as a rule's string can hold digits, even those of a stamp.
@@ -190,7 +190,8 @@ mod tests {
     }
 
     fn results(memo: &mut Memo, text: &str) -> Vec<String> {
-        let record = record::records(text.as_bytes(), &[text.len() - 1], 1).next().unwrap();
+        let lines = record::Lines::new(text.as_bytes());
+        let record = lines.records(text.as_bytes(), 1).next().unwrap();
         let hits = memo.matcher.prefilter.find(record.text);
         let drafts = memo.drafts(&record, &hits, Fallback::Unexplained).to_vec();
         let describe = |Draft { kind, message, offset, subject_hash, text_hash, quote_slot }| {

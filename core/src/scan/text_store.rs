@@ -30,6 +30,7 @@ enum Block {
     Plain(String),
     Packed {
         length: u16,
+        #[serde(with = "serde_bytes")]
         bytes: Box<[u8]>,
         /// No block with other bytes has the same number.
         #[serde(skip, default = "new_number")]

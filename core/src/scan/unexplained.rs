@@ -66,7 +66,7 @@ impl Signatures {
         if fallback == Fallback::Aside || (fallback == Fallback::Complaint && !signed.has_exception && !says_it_ended) {
             captures.offer(name::MERE_WORDS, name::YES);
         }
-        if record.head.as_ref().is_none_or(|head| head.stamp.is_none()) {
+        if record.head.is_none_or(|head| head.stamp.is_none()) {
             captures.offer(name::UNSTAMPED, name::YES);
         }
         captures.offer(name::SIGNATURE, &self.spelled[signed.signature.clone()]);

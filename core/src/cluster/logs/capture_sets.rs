@@ -14,7 +14,7 @@ use crate::captures::Captures;
 use crate::read_ahead::read_ahead;
 
 index_vec::define_index_type! {
-    /// Stands for one set of captures. Equal sets have the same id.
+    /// Stands for one set of captures. The equal sets of any records have the same id.
     pub(crate) struct CapturesId = u32;
 }
 
@@ -35,10 +35,11 @@ pub(crate) struct CaptureSets {
     /// The sets stay in the texts that the scanning threads wrote them to.
     texts: IndexVec<TextId, String>,
     places: IndexVec<CapturesId, Place>,
-    by_hash: HashMap<u64, CapturesId>,
+    /// Finds the sets of `OWN_TEXT`.
+    own_by_hash: HashMap<u64, CapturesId>,
     layout_of: IndexVec<CapturesId, LayoutId>,
     layouts: IndexVec<LayoutId, String>,
-    layouts_by_hash: HashMap<u64, LayoutId>,
+    layouts_by_hash: HashMap<LayoutHash, LayoutId>,
 }
 
 #[derive(Clone, Copy)]
@@ -54,59 +55,46 @@ impl Place {
     }
 }
 
-/// The hashes by which a set is stored. They can be worked out in parallel, while the sets are numbered in order.
-#[derive(Clone, Copy)]
-pub(super) struct Fingerprint {
-    whole: u64,
-    layout: u64,
-}
+/// Stands for a set's names. It can be worked out in parallel, while the sets are numbered in order.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) struct LayoutHash(u64);
 
-impl Fingerprint {
+impl LayoutHash {
     pub(super) fn of(set: Captures) -> Self {
-        let layout = set.iter().fold(0, |hash, (name, _)| xxh3_64_with_seed(name.as_bytes(), hash));
-        Self { whole: xxh3_64(set.0.as_bytes()), layout }
+        Self(set.iter().fold(0, |hash, (name, _)| xxh3_64_with_seed(name.as_bytes(), hash)))
     }
 }
 
 impl Default for CaptureSets {
     fn default() -> Self {
-        let (places, by_hash, layout_of, layouts, layouts_by_hash) = Default::default();
-        Self { texts: index_vec::index_vec![String::new()], places, by_hash, layout_of, layouts, layouts_by_hash }
+        let (places, own_by_hash, layout_of, layouts, layouts_by_hash) = Default::default();
+        Self { texts: index_vec::index_vec![String::new()], places, own_by_hash, layout_of, layouts, layouts_by_hash }
     }
 }
 
 impl CaptureSets {
-    pub(super) fn reserve(&mut self, sets: usize) {
-        self.by_hash.reserve(sets);
-    }
-
     pub(super) fn add_text(&mut self, text: String) -> TextId {
         self.texts.push(text)
     }
 
-    /// Stores the set that is in a part of an added text.
-    pub(super) fn store_part(&mut self, text: TextId, part: Range<usize>, fingerprint: Fingerprint) -> CapturesId {
-        *self.by_hash.entry(fingerprint.whole).or_insert_with(|| {
-            self.layout_of.push(*self.layouts_by_hash.entry(fingerprint.layout).or_insert_with(|| {
-                let set = Captures(self.texts[text].get(part.clone()).unwrap_or_default());
-                self.layouts.push(set.iter().flat_map(|(name, _)| [name, AFTER_NAME]).collect())
-            }));
-            self.places.push(Place::new(text, part))
-        })
+    /// Adds the set that is in a part of an added text. It must be unlike all others.
+    pub(super) fn push(&mut self, text: TextId, part: Range<usize>, layout: LayoutHash) -> CapturesId {
+        self.layout_of.push(*self.layouts_by_hash.entry(layout).or_insert_with(|| {
+            let set = Captures(self.texts[text].get(part.clone()).unwrap_or_default());
+            self.layouts.push(set.iter().flat_map(|(name, _)| [name, AFTER_NAME]).collect())
+        }));
+        self.places.push(Place::new(text, part))
     }
 
+    /// Stores a set that was made after the scan. It gets the id of an equal one only among those.
     pub(in crate::cluster) fn store(&mut self, set: Captures) -> CapturesId {
-        let fingerprint = Fingerprint::of(set);
-        if let Some(&known) = self.by_hash.get(&fingerprint.whole) {
+        let hash = xxh3_64(set.0.as_bytes());
+        if let Some(&known) = self.own_by_hash.get(&hash) {
             return known;
         }
         let part = self.write(set);
-        self.store_part(OWN_TEXT, part, fingerprint)
-    }
-
-    /// Frees what only serves to store more sets.
-    pub(in crate::cluster) fn settle(&mut self) {
-        self.by_hash = HashMap::default();
+        let id = self.push(OWN_TEXT, part, LayoutHash::of(set));
+        *self.own_by_hash.entry(hash).or_insert(id)
     }
 
     fn write(&mut self, set: Captures) -> Range<usize> {
@@ -115,24 +103,22 @@ impl CaptureSets {
         text.len() - set.0.len()..text.len()
     }
 
-    /// Gives some sets other values, and returns each set's new id, as two can become one. The changes must come in the
-    /// order of their ids and keep the names, and no set may be changed into one that is changed itself.
+    /// Gives some sets other values under the same names, and returns each set's new id, as two can become one.
     pub(super) fn change(&mut self, changes: Vec<(CapturesId, Box<str>)>) -> IndexVec<CapturesId, CapturesId> {
-        let mut new_ids: IndexVec<CapturesId, CapturesId> = self.layout_of.indices().collect();
+        let mut is_changed = index_vec::index_vec![false; self.layouts.len()];
         for (id, encoded) in changes {
-            self.by_hash.remove(&Fingerprint::of(self.get(id)).whole);
             self.places[id] = Place::new(OWN_TEXT, self.write(Captures(&encoded)));
-            let first = self.by_hash.entry(Fingerprint::of(Captures(&encoded)).whole).or_insert(id);
-            new_ids[id.max(*first)] = id.min(*first);
-            *first = id.min(*first);
+            is_changed[self.layout_of[id]] = true;
         }
-        let is_kept: Vec<bool> = new_ids.iter_enumerated().map(|(id, &first)| id == first).collect();
-        let mut kept = 0..;
-        for id in new_ids.indices() {
-            new_ids[id] =
-                if is_kept[id.index()] { kept.next().map_or(id, CapturesId::new) } else { new_ids[new_ids[id]] };
-        }
-        self.by_hash.values_mut().for_each(|id| *id = new_ids[*id]);
+        let (mut firsts, mut next, mut is_kept) = (HashMap::default(), CapturesId::new(0), Vec::new());
+        let new_ids = self.layout_of.iter_enumerated().map(|(id, &layout)| {
+            let new_id = if is_changed[layout] { *firsts.entry(self.get(id).0).or_insert(next) } else { next };
+            is_kept.push(new_id == next);
+            next += usize::from(new_id == next);
+            new_id
+        });
+        let new_ids = new_ids.collect();
+        self.own_by_hash.clear();
         let (mut of_places, mut of_layouts) = (is_kept.iter(), is_kept.iter());
         self.places.retain(|_| of_places.next() == Some(&true));
         self.layout_of.retain(|_| of_layouts.next() == Some(&true));

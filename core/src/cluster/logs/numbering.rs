@@ -3,15 +3,19 @@
 use foldhash::HashMap;
 use index_vec::IndexVec;
 use rayon::prelude::*;
+use xxhash_rust::xxh3::xxh3_64;
 
-use super::capture_sets::{CaptureSets, CapturesId, Fingerprint};
+use super::capture_sets::{CaptureSets, CapturesId, LayoutHash};
 use super::stages::Messages;
+use crate::cluster::sort;
 use crate::scan::{Message, MessageId, MessageList, ScannedSignal, TablesId};
 
 pub(super) struct Numbering {
     messages: MessageSet,
-    /// Each thread's messages have these ids among those of all threads.
-    ids: IndexVec<TablesId, IndexVec<MessageId, MessageId>>,
+    /// Each thread's messages are listed from this position on.
+    starts: IndexVec<TablesId, usize>,
+    /// Each listed message has this id among those of all threads.
+    ids: Vec<MessageId>,
 }
 
 /// No message has this id.
@@ -24,27 +28,34 @@ impl Numbering {
         chunks: impl Iterator<Item = (TablesId, &'a [ScannedSignal])>,
         captures: &mut CaptureSets,
     ) -> Self {
-        let fingerprints: IndexVec<TablesId, _> = threads.iter().map(fingerprints).collect();
+        let (mut starts, mut hashed) = (IndexVec::new(), (Vec::new(), Vec::new()));
+        for messages in &threads {
+            let start = hashed.0.len();
+            let sets = (0..messages.len()).into_par_iter().map(|own| (start + own, messages.get(own.into()).captures));
+            hashed.par_extend(sets.map(|(at, set)| ((xxh3_64(set.0.as_bytes()), at as u32), LayoutHash::of(set))));
+            starts.push(start);
+        }
+        let (alike, layouts) = (one_for_each_hash(hashed.0), hashed.1);
         let texts: IndexVec<TablesId, _> = threads.iter_mut().map(|own| captures.add_text(own.take_text())).collect();
-        captures.reserve(threads.iter().map(MessageList::len).sum());
-        let mut ids: IndexVec<TablesId, _> =
-            threads.iter().map(|own| index_vec::index_vec![UNUSED; own.len()]).collect();
-        let (mut messages, mut new) = (MessageSet::default(), Vec::new());
+
+        let (mut ids, mut messages) = (vec![UNUSED; alike.len()], MessageSet::default());
+        let mut sets: Vec<Option<CapturesId>> = vec![None; alike.len()];
         for (thread, signals) in chunks {
-            let ids = &mut ids[thread];
-            // In a loop of their own, the lookups for the new messages wait for memory at the same time.
-            new.extend(signals.iter().map(|signal| signal.content).filter(|&own| ids[own] == UNUSED));
-            for own in new.drain(..) {
-                let message = threads[thread].locate(own);
-                let set = captures.store_part(texts[thread], message.captures.clone(), fingerprints[thread][own]);
-                ids[own] = messages.store(message.with(set));
+            for own in signals.iter().map(|signal| signal.content) {
+                let position = starts[thread] + own.index();
+                if ids[position] == UNUSED {
+                    let message = threads[thread].locate(own);
+                    let new_set = || captures.push(texts[thread], message.captures.clone(), layouts[position]);
+                    let set = *sets[alike[position] as usize].get_or_insert_with(new_set);
+                    ids[position] = messages.store(message.with(set));
+                }
             }
         }
-        Self { messages, ids }
+        Self { messages, starts, ids }
     }
 
     pub(super) fn id(&self, thread: TablesId, own: MessageId) -> MessageId {
-        self.ids[thread][own]
+        self.ids[self.starts[thread] + own.index()]
     }
 
     pub(super) fn into_messages(self) -> Messages {
@@ -52,9 +63,15 @@ impl Numbering {
     }
 }
 
-fn fingerprints(messages: &MessageList) -> IndexVec<MessageId, Fingerprint> {
-    let ids = (0..messages.len()).into_par_iter().map(MessageId::new);
-    Vec::from_par_iter(ids.map(|id| Fingerprint::of(messages.get(id).captures))).into()
+/// Takes each position after its hash, and gives it the one that stands for all with that hash. A map of so many hashes
+/// would wait for memory at each of them, and on one thread.
+fn one_for_each_hash(mut hashes: Vec<(u64, u32)>) -> Vec<u32> {
+    let mut chosen = Vec::from_iter(hashes.iter().map(|&(_, position)| position));
+    sort::by_key(&mut hashes, |&(hash, _)| hash);
+    for alike in hashes.chunk_by(|a, b| a.0 == b.0) {
+        alike[1..].iter().for_each(|&(_, position)| chosen[position as usize] = alike[0].1);
+    }
+    chosen
 }
 
 /// Most sets of captures are in just one message, which is then found without hashing.

@@ -253,7 +253,16 @@ fn wordings_among<'c>(
         .map(|(_, wording)| wording)
 }
 
-pub(super) fn in_order(mut episodes: Vec<Episode>) -> Episodes {
+pub(super) fn with_more<'c>(mut known: Episodes<'c>, more: Vec<Episode<'c>>) -> Episodes<'c> {
+    if more.is_empty() {
+        return known;
+    }
+    known.raw.reserve_exact(more.len());
+    known.extend(more);
+    in_order(known.raw)
+}
+
+fn in_order(mut episodes: Vec<Episode>) -> Episodes {
     episodes.par_sort_unstable_by(|a, b| a.first.cmp(&b.first).then_with(|| tie_break(a).cmp(&tie_break(b))));
     episodes.into()
 }

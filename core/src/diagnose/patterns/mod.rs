@@ -33,8 +33,5 @@ pub(super) fn add<'c>(
     found.extend(wiped::brokers(cluster, states));
     found.extend(stops::overlapping(cluster, states));
     found.extend(crash_loop::members(cluster, &own_causes));
-    if found.is_empty() {
-        return known;
-    }
-    episode::in_order(known.into_iter().chain(episode::of_inferences(cluster, relapses, found)).collect())
+    episode::with_more(known, episode::of_inferences(cluster, relapses, found))
 }

@@ -72,7 +72,7 @@ impl Origins {
         self.add_line(number, original);
     }
 
-    pub(super) fn len(&self) -> usize {
+    pub(in crate::input) fn len(&self) -> usize {
         self.lines.len()
     }
 
@@ -86,9 +86,9 @@ impl Origins {
             move |((start, line, head), (end, next_line))| {
                 let (text, number) = (&text[*start..end - 1], first_line + *line as u64);
                 if next_line == line + 1 {
-                    Record::of_one_line(text, *start, number, head.clone())
+                    Record::of_one_line(text, *start, number, head.as_ref())
                 } else {
-                    Record::new(text, *start, number, head.clone())
+                    Record::new(text, *start, number, head.as_ref())
                 }
             },
         )

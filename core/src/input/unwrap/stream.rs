@@ -10,7 +10,7 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 use super::clock::{Clock, Preview};
 use super::{Entry, Kind, Origins, is_same_writer};
 use crate::Options;
-use crate::input::{Buffer, Chunk, Sink};
+use crate::input::{Buffer, Chunk, Layout, Sink};
 use crate::record::{Head, Level, Shape, first_line, lines};
 use crate::time::{Millis, SECOND};
 
@@ -289,11 +289,11 @@ impl Stream {
     }
 
     fn take_chunk(&mut self, path: &Arc<str>) -> Chunk {
-        let (first_line, origins) = (self.first_line, self.origins.take());
-        self.first_line += origins.len() as u64;
         let next = Buffer::with_capacity(self.text.len() + self.text.len() / 8);
         let text = std::mem::replace(&mut self.text, next);
-        let (path, stream) = (path.clone(), self.name.clone());
-        Chunk { path, stream, first_line, offset: None, text, line_ends: Vec::new(), origins: Some(origins) }
+        let (stream, layout) = (self.name.clone(), Layout::Unwrapped(self.origins.take()));
+        let chunk = Chunk { path: path.clone(), stream, first_line: self.first_line, offset: None, text, layout };
+        self.first_line = chunk.next_line();
+        chunk
     }
 }
