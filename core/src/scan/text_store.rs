@@ -6,12 +6,16 @@ use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use index_vec::IndexVec;
+use lz4_flex::block::{compress_into, get_maximum_output_size};
 use serde::{Deserialize, Serialize};
+use serde_bytes::ByteBuf;
 
 /// Reading one text unpacks its whole block.
 const BLOCK_SIZE: usize = 4 << 10;
 /// The first blocks stay as they are, which in most logs is all of them.
 const PLAIN_BLOCKS: usize = 256;
+/// Packed blocks share allocations of this size. With one for each, the allocator would ask the system for every page.
+const SHELF_SIZE: usize = 512 << 10;
 
 index_vec::define_index_type! {
     pub(super) struct TextId = u32;
@@ -23,6 +27,7 @@ pub(super) struct TextStore {
     /// Each text has its block, and its bytes in that.
     places: IndexVec<TextId, (u32, Range<u32>)>,
     blocks: Vec<Block>,
+    shelves: Vec<ByteBuf>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -30,8 +35,8 @@ enum Block {
     Plain(String),
     Packed {
         length: u16,
-        #[serde(with = "serde_bytes")]
-        bytes: Box<[u8]>,
+        shelf: u32,
+        bytes: Range<u32>,
         /// No block with other bytes has the same number.
         #[serde(skip, default = "new_number")]
         number: u64,
@@ -51,10 +56,8 @@ thread_local! {
 impl TextStore {
     pub(super) fn push(&mut self, text: &str) -> TextId {
         if !matches!(self.blocks.last(), Some(Block::Plain(open)) if open.len() + text.len() <= BLOCK_SIZE) {
-            if self.blocks.len() > PLAIN_BLOCKS {
-                self.blocks.last_mut().into_iter().for_each(Block::pack);
-            }
-            self.blocks.push(Block::Plain(String::with_capacity(BLOCK_SIZE)));
+            let room = if self.blocks.len() > PLAIN_BLOCKS { self.pack_last_block() } else { None };
+            self.blocks.push(Block::Plain(room.unwrap_or_else(|| String::with_capacity(BLOCK_SIZE))));
         }
         let mut start = 0;
         if let Some(Block::Plain(open)) = self.blocks.last_mut() {
@@ -64,6 +67,25 @@ impl TextStore {
         self.places.push((self.blocks.len() as u32 - 1, start as u32..(start + text.len()) as u32))
     }
 
+    /// Returns the room that its text had.
+    fn pack_last_block(&mut self) -> Option<String> {
+        let block = self.blocks.last_mut()?;
+        let Block::Plain(text) = block else { return None };
+        let (length, most) = (u16::try_from(text.len()).ok()?, get_maximum_output_size(text.len()));
+        if self.shelves.last().is_none_or(|shelf| shelf.len() + most > shelf.capacity()) {
+            self.shelves.push(ByteBuf::with_capacity(SHELF_SIZE));
+        }
+        let (shelf, packed) = self.shelves.iter_mut().enumerate().next_back()?;
+        let start = packed.len();
+        packed.resize(start + most, 0);
+        let end = start + compress_into(text.as_bytes(), &mut packed[start..]).ok()?;
+        packed.truncate(end);
+        let mut room = std::mem::take(text);
+        room.clear();
+        *block = Block::Packed { length, shelf: shelf as u32, bytes: start as u32..end as u32, number: new_number() };
+        Some(room)
+    }
+
     /// A store that was garbled on its way gives empty texts.
     pub(super) fn get(&self, id: TextId) -> Cow<'_, str> {
         let (block, Range { start, end }) = self.places[id].clone();
@@ -71,9 +93,9 @@ impl TextStore {
         match self.blocks.get(block as usize) {
             None => "".into(),
             Some(Block::Plain(text)) => text.get(place).unwrap_or_default().into(),
-            Some(Block::Packed { length, bytes, number }) => UNPACKED.with_borrow_mut(|(known, text)| {
+            Some(packed @ Block::Packed { number, .. }) => UNPACKED.with_borrow_mut(|(known, text)| {
                 if known != number {
-                    (*known, *text) = (*number, unpack(bytes, *length));
+                    (*known, *text) = (*number, packed.unpacked(&self.shelves).unwrap_or_default());
                 }
                 text.get(place).unwrap_or_default().to_owned().into()
             }),
@@ -87,16 +109,23 @@ impl TextStore {
     /// Another packer does better on the texts themselves.
     pub(super) fn unpack_all(&mut self) {
         for block in &mut self.blocks {
-            if let Block::Packed { length, bytes, .. } = block {
-                *block = Block::Plain(unpack(bytes, *length));
+            if matches!(block, Block::Packed { .. }) {
+                *block = Block::Plain(block.unpacked(&self.shelves).unwrap_or_default());
             }
         }
+        self.shelves.clear();
     }
 
-    pub(super) fn append(&mut self, other: Self) {
+    pub(super) fn append(&mut self, mut other: Self) {
         let before = self.blocks.len() as u32;
         self.places.extend(other.places.into_iter().map(|(block, place)| (block.saturating_add(before), place)));
+        for block in &mut other.blocks {
+            if let Block::Packed { shelf, .. } = block {
+                *shelf = shelf.saturating_add(self.shelves.len() as u32);
+            }
+        }
         self.blocks.extend(other.blocks);
+        self.shelves.extend(other.shelves);
     }
 
     pub(super) fn size(&self) -> usize {
@@ -111,22 +140,16 @@ impl TextStore {
         if let Some(Block::Plain(open)) = self.blocks.last_mut() {
             open.shrink_to_fit();
         }
+        self.shelves.last_mut().into_iter().for_each(|shelf| shelf.shrink_to_fit());
     }
 }
 
 impl Block {
-    fn pack(&mut self) {
-        if let Self::Plain(text) = self
-            && let Ok(length) = u16::try_from(text.len())
-        {
-            *self =
-                Self::Packed { length, bytes: lz4_flex::compress(text.as_bytes())[..].into(), number: new_number() };
-        }
+    fn unpacked(&self, shelves: &[ByteBuf]) -> Option<String> {
+        let Self::Packed { length, shelf, bytes, .. } = self else { return None };
+        let packed = shelves.get(*shelf as usize)?.get(bytes.start as usize..bytes.end as usize)?;
+        String::from_utf8(lz4_flex::decompress(packed, (*length).into()).ok()?).ok()
     }
-}
-
-fn unpack(bytes: &[u8], length: u16) -> String {
-    lz4_flex::decompress(bytes, length.into()).ok().and_then(|bytes| String::from_utf8(bytes).ok()).unwrap_or_default()
 }
 
 #[cfg(test)]

@@ -16,7 +16,7 @@ use crate::own_output::DIGEST_OPENING;
 use crate::rule::{Kind, RuleSet};
 
 /// This has to go up with every change to what a digest holds or means.
-const FORMAT: u32 = 3;
+const FORMAT: u32 = 4;
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 const LONGEST_HEADER: u64 = 4 << 10;
 
