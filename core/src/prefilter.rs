@@ -34,8 +34,8 @@ struct Holder {
     length: usize,
 }
 
-/// It hashes a word of `WORD` bytes, which are at most eight, at every `STRIDE` bytes. With three `ENTRIES` for each of
-/// its own words, the table sends one other word in a thousand on to a closer look.
+/// It hashes a word of `WORD` bytes, which are at most eight, at every `STRIDE` bytes. With two `ENTRIES` for each of
+/// its own words, the table sends about one other word in five hundred on to a closer look.
 pub(crate) struct Prefilter<const WORD: usize = 8, const STRIDE: usize = 4, const ENTRIES: usize = { 1 << 15 }> {
     literals: Vec<Box<[u8]>>,
     table: Box<[u32; ENTRIES]>,

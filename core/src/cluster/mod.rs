@@ -21,7 +21,6 @@ mod model;
 mod order;
 mod settings;
 mod signal;
-mod sort;
 mod split;
 mod untimed;
 mod when;

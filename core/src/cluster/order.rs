@@ -5,9 +5,9 @@ use rayon::prelude::*;
 
 use super::detect::{self, Context, Jvm};
 use super::logs::{Catalog, SourceId};
+use super::signal;
 use super::when::{Clock, SourceTime, Timed};
 use super::who::{StatementId, Statements, Writers};
-use super::{signal, sort};
 use crate::RuleSet;
 use crate::scan::RawSignal;
 use crate::time::Millis;
@@ -35,7 +35,7 @@ pub(super) fn merge_with_detected(timed: Timed, rules: &RuleSet, is_detailed: bo
     drop(samples);
 
     repeat_for_other_brokers(&mut signals, &statements);
-    sort::by_key(&mut signals, |signal| signal.time);
+    signals.par_sort_unstable_by_key(|signal| signal.time);
     signals.par_chunk_by_mut(|a, b| a.time == b.time).for_each(|of_one_time| {
         of_one_time.sort_unstable_by_key(|raw| signal::tie_break(raw.line, statements.get(raw.content)));
     });

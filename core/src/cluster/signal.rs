@@ -4,8 +4,7 @@ use std::cmp::Ordering;
 use std::sync::Arc;
 
 use super::logs::{CapturesId, SourceId};
-use super::order::TimedSignal;
-use super::who::{Common, NodeId, Nodes, Particulars, Statement, Statements};
+use super::who::{Common, NodeId, Nodes, Particulars, Statement, StatementId, Statements};
 use crate::rule::Kind;
 use crate::scan::{QuoteId, RawSignal};
 use crate::time::Millis;
@@ -24,7 +23,7 @@ pub(crate) struct Signal {
 }
 
 /// The raw signals are freed as they are read, as the two lists are much of the memory.
-pub(super) fn from_raw(mut raw: Vec<TimedSignal>, statements: Statements) -> Vec<Signal> {
+pub(super) fn from_raw(mut raw: Vec<RawSignal<Millis, StatementId>>, statements: Statements) -> Vec<Signal> {
     const BATCH: usize = 1 << 16;
     let (parts_of, mut signals) = (statements.into_parts(), Vec::with_capacity(raw.len()));
     let batch = BATCH.max(raw.len() / 8);

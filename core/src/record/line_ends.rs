@@ -1,7 +1,7 @@
 //! Finds all line ends of a text in one pass.
 //!
 //! A search for each on its own ends in a branch that the processor cannot predict, as lines differ in length. This pass
-//! has such a branch only where a block holds several ends.
+//! has such a branch only where a block holds several ends. `docs/performance.md` says what that buys.
 
 use wide::u8x16;
 

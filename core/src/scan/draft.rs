@@ -1,4 +1,4 @@
-//! Turns a record's matches into messages, and stores each of those once.
+//! Turns a record's matches into messages, and stores those that repeat once.
 
 use foldhash::HashMap;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
@@ -49,7 +49,7 @@ impl Stored {
     }
 }
 
-/// The messages of one thread. Those that repeat are stored once, as a rule.
+/// The messages of one thread. Of a kind that seldom repeats, some are stored twice, until the threads are joined.
 pub(super) struct MessageTable<'r> {
     matcher: &'r Matcher<'r>,
     pub messages: MessageList,

@@ -4,6 +4,7 @@ use foldhash::HashMap;
 use rayon::prelude::*;
 
 use super::digest::Digest;
+use super::summary::Tables;
 use crate::captures::{Captures, CapturesBuilder};
 use crate::name;
 use crate::secrets::{MASK, mask_secrets};
@@ -11,25 +12,27 @@ use crate::secrets::{MASK, mask_secrets};
 pub(super) fn without_secrets(mut digest: Digest) -> Digest {
     let has_secret: Vec<_> = digest.tables.iter().map(|tables| tables.quote_texts.find(holds_a_secret)).collect();
     // A value can be a secret only by the words before it, which its line has and its capture does not.
-    let mut lines_with_secrets = HashMap::default();
+    let mut lines_with_secrets: HashMap<String, String> = HashMap::default();
     for (chunk, ranges) in digest.chunks.iter().zip(digest.ranges()) {
-        let (texts, quotes) = (&mut digest.tables[chunk.tables].quote_texts, &mut digest.lists.quotes[ranges.quotes]);
+        let Tables { messages, quote_texts: texts } = &mut digest.tables[chunk.tables];
+        let quotes = &mut digest.lists.quotes[ranges.quotes];
         let has_secret = &has_secret[chunk.tables.index()];
         for signal in &digest.lists.signals[ranges.signals] {
             let quote = quotes[signal.quote.index()].quote;
             if has_secret(quote) {
-                lines_with_secrets.entry((chunk.tables, signal.content)).or_insert_with(|| texts.whole(quote));
+                let captures = messages.get(signal.content).captures.0.to_owned();
+                lines_with_secrets.entry(captures).or_insert_with(|| texts.whole(quote));
             }
         }
         for keyed in quotes.iter_mut().filter(|keyed| has_secret(keyed.quote)) {
             keyed.quote = texts.rewrite(keyed.quote, mask_secrets);
         }
     }
-    for (id, tables) in digest.tables.iter_mut_enumerated() {
+    for tables in &mut digest.tables {
         let unmasked = std::mem::take(&mut tables.messages);
         let masked = Vec::from_par_iter((0..unmasked.len()).into_par_iter().map(|position| {
-            let line = lines_with_secrets.get(&(id, position.into()));
-            masked_captures(unmasked.get(position.into()).captures, line.map(String::as_str))
+            let captures = unmasked.get(position.into()).captures;
+            masked_captures(captures, lines_with_secrets.get(captures.0).map(String::as_str))
         }));
         for (message, masked) in unmasked.iter().zip(masked) {
             tables.messages.push(message.with(masked.captures()));

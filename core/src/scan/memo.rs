@@ -204,6 +204,20 @@ mod tests {
     }
 
     #[test]
+    fn a_rest_changes_no_result() {
+        let rules = RuleSet::load(&[]).unwrap();
+        let matcher = Matcher::new(&rules);
+        let mut memo = Memo::new(&matcher);
+        for number in (0..1500).chain(0..1500) {
+            let group =
+                number.to_string().replace(|digit: char| digit < '5', "x").replace('7', "y") + &"z".repeat(number / 9);
+            let line = format!("[2024-03-05 06:07:08,090] INFO Stabilized group {group} generation {number}\n");
+            assert_eq!(results(&mut memo, &line), results(&mut Memo::new(&matcher), &line));
+        }
+        assert!(memo.payoffs.iter_mut().any(|payoff| !payoff.is_worth_a_try()));
+    }
+
+    #[test]
     fn the_memo_changes_no_result() {
         for wording in WORDINGS {
             let file = format!("id = 'own'\ntitle = 'x'\nseverity = 'error'\nexplanation = 'x'\n[[match]]\n{wording}");

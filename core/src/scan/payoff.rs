@@ -1,7 +1,8 @@
 //! Tells when a cache costs more than it saves.
 //!
 //! Lines that each have an id of their own never come again, and a lookup in a large table waits for memory. So a cache
-//! that keeps missing gets a rest, and is then tried again. That changes no result.
+//! that keeps missing gets a rest, and is then tried again. That changes no result, and `docs/performance.md` says
+//! what it buys.
 
 /// One hit makes up for this many misses.
 const WORTH_OF_A_HIT: u16 = 8;

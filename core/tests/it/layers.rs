@@ -7,7 +7,7 @@ use std::path::Path;
 use regex::Regex;
 
 /// These know nothing of any step, and any module may use them. Each may use only those before it.
-const BASE: [&str; 12] = [
+const BASE: [&str; 13] = [
     "glob",
     "time",
     "tolerance",
@@ -16,6 +16,7 @@ const BASE: [&str; 12] = [
     "name",
     "words",
     "prefilter",
+    "read_ahead",
     "secrets",
     "limits",
     "captures",

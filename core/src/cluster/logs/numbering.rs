@@ -7,7 +7,6 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::capture_sets::{CaptureSets, CapturesId, LayoutHash};
 use super::stages::Messages;
-use crate::cluster::sort;
 use crate::scan::{Message, MessageId, MessageList, ScannedSignal, TablesId};
 
 pub(super) struct Numbering {
@@ -67,7 +66,7 @@ impl Numbering {
 /// would wait for memory at each of them, and on one thread.
 fn one_for_each_hash(mut hashes: Vec<(u64, u32)>) -> Vec<u32> {
     let mut chosen = Vec::from_iter(hashes.iter().map(|&(_, position)| position));
-    sort::by_key(&mut hashes, |&(hash, _)| hash);
+    hashes.par_sort_unstable_by_key(|&(hash, _)| hash);
     for alike in hashes.chunk_by(|a, b| a.0 == b.0) {
         alike[1..].iter().for_each(|&(_, position)| chosen[position as usize] = alike[0].1);
     }
@@ -93,5 +92,23 @@ impl MessageSet {
                 self.all.push(message)
             }
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::{Analyzer, Input, Options, RuleSet, cluster};
+
+    #[test]
+    fn equal_captures_get_one_id_however_often_the_scan_stored_them() {
+        const GROUPS: usize = 2000;
+        let line = |group| format!("[2024-03-05 06:07:08,090] INFO Stabilized group g{group} generation 1\n");
+        let (log, rules) = ((0..GROUPS).chain(0..GROUPS).map(line).collect::<String>(), RuleSet::load(&[]).unwrap());
+        let digest = Analyzer::new(&rules, Options::default()).scan(vec![Input::from_bytes("log", log.as_bytes())]);
+        assert!(digest.tables.iter().map(|tables| tables.messages.len()).sum::<usize>() > GROUPS);
+
+        let cluster = cluster::build(&rules, digest, &Options::default());
+        let ids = cluster.signals.iter().map(|signal| signal.captures_id().index());
+        assert!(ids.eq((0..GROUPS).chain(0..GROUPS)));
     }
 }

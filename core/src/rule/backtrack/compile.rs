@@ -3,7 +3,7 @@
 use memchr::memmem::Finder;
 use regex_syntax::hir::{Class, Hir, HirKind, Look, Repetition};
 
-use super::{Outlook, Program, Run, Step, at_most_three};
+use super::{Outlook, Program, Run, Step};
 
 /// Counted repetitions are written out, which a pattern could blow up.
 const MOST_STEPS: usize = 512;
@@ -141,7 +141,7 @@ impl Program {
                 Step::Done => bits.iter_mut().for_each(|bits| *bits |= u8::MAX << offset),
             }
         }
-        Outlook::new(bits)
+        Outlook(bits)
     }
 }
 
@@ -162,7 +162,13 @@ fn class_of(hir: &Hir) -> Option<[bool; 256]> {
 }
 
 fn run(class: [bool; 256], least: u32, most: Option<u32>, is_greedy: bool) -> Step {
-    let stops = at_most_three((0..=u8::MAX).filter(|&byte| !class[usize::from(byte)]));
+    let outside: Vec<u8> = (0..=u8::MAX).filter(|&byte| !class[usize::from(byte)]).take(4).collect();
+    let stops = match outside[..] {
+        [only] => Some([only; 3]),
+        [first, second] => Some([first, second, second]),
+        [first, second, third] => Some([first, second, third]),
+        _ => None,
+    };
     let (least, most) = (least as usize, most.map_or(usize::MAX, |most| most as usize));
     Step::Run(Box::new(Run { class, stops, least, most, is_greedy, is_possessive: least == most }))
 }

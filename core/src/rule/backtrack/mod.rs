@@ -205,14 +205,6 @@ impl Run {
     }
 }
 
-/// The bytes, with the last repeated if there are fewer than three.
-fn at_most_three(mut bytes: impl Iterator<Item = u8>) -> Option<[u8; 3]> {
-    let first = bytes.next()?;
-    let second = bytes.next().unwrap_or(first);
-    let third = bytes.next().unwrap_or(second);
-    if bytes.next().is_none() { Some([first, second, third]) } else { None }
-}
-
 fn holds(look: Look, text: &[u8], at: usize) -> bool {
     let (before, after) = (text[..at].last(), text.get(at));
     let [is_in_word, is_before_word] =
