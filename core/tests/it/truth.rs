@@ -347,3 +347,18 @@ fn a_jvm_that_collects_often_is_not_said_to_have_stood_still_all_that_time() {
     let report = Analyzer::new(rules(), Options::default()).analyze(crate::samples::inputs(&files));
     assert!(screen(&report).contains("broker-1 stood still for 72% of 9.7 s"), "{}", screen(&report));
 }
+
+#[test]
+fn a_broker_that_cannot_reach_an_unidentified_one_is_not_said_to_be_that_one() {
+    for (line, node) in [
+        ("Connection to node -2 (kafka-0/192.0.2.10:9093) could not be established.", None),
+        ("Disconnecting from node -2 due to socket connection setup timeout.", None),
+        ("Disconnecting from node -2 due to request timeout.", None),
+        ("Error connecting to node kafka-0:9093 (id: -2 rack: null)\njava.net.UnknownHostException: kafka-0", None),
+        ("Failed to send\norg.apache.kafka.common.errors.NetworkException: The server disconnected.", None),
+        ("Error connecting to node kafka-0:9093 (id: 0 rack: null)\njava.net.NoRouteToHostException", Some("broker-0")),
+    ] {
+        let report = Bundle::default().line("server.log", 0, &format!("WARN [RaftManager id=1] {line}")).report();
+        assert_eq!(Vec::from_iter(report.findings.iter().map(|finding| finding.node.as_deref())), [node], "{line}");
+    }
+}
