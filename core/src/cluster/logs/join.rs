@@ -2,7 +2,6 @@
 
 use std::ops::Range;
 
-use foldhash::HashMap;
 use index_vec::IndexVec;
 use itertools::Itertools;
 use rayon::prelude::*;
@@ -97,13 +96,19 @@ fn adopt_quotes(
 ) -> Vec<QuoteId> {
     let mut ids = vec![QuoteId::new(0); quotes.len()];
     for parts in parts {
-        let mut by_key = HashMap::default();
-        for (thread, ranges) in parts {
+        // A source can have millions, and a map of those would take over twice the room of this list.
+        let mut by_key = Vec::with_capacity(parts.iter().map(|(_, ranges)| ranges.quotes.len()).sum());
+        for (chunk, (thread, ranges)) in (0_u32..).zip(parts) {
             for position in ranges.quotes.clone() {
                 let KeyedQuote { key, quote } = &mut quotes[position];
                 *quote = relocations[*thread].apply(*quote);
-                ids[position] = *by_key.entry(*key).or_insert(QuoteId::new(position));
+                by_key.push((*key, chunk, QuoteId::new(position)));
             }
+        }
+        by_key.par_sort_unstable_by_key(|&(key, ..)| key);
+        for alike in by_key.chunk_by(|a, b| a.0 == b.0) {
+            let (.., first) = alike.iter().copied().fold(alike[0], Ord::min);
+            alike.iter().for_each(|&(.., own)| ids[own.index()] = first);
         }
     }
     ids
