@@ -22,8 +22,9 @@ const MOST_CLUSTERS: usize = 30;
 
 pub(crate) fn analyze(args: &Logs, baseline: &[PathBuf], options: Options) -> anyhow::Result<Report> {
     let rules = start(args)?;
-    let analyzer = Analyzer::new(&rules, with_baseline(options, baseline, args, &rules)?);
-    let report = analyzer.finish(read(args, &inputs::find(&args.paths), |inputs| analyzer.scan(inputs))?);
+    let options = with_baseline(options, baseline, args, &rules)?;
+    let (analyzer, files) = rayon::join(|| Analyzer::new(&rules, options), || inputs::find(&args.paths));
+    let report = analyzer.finish(read(args, &files, |inputs| analyzer.scan(inputs))?);
     warn_of(args, &report);
     ensure!(!report.sources.is_empty(), NO_LOG);
     chosen_cluster(args, report)

@@ -1,7 +1,5 @@
 //! Scans one chunk. Nothing here may depend on where the chunk was cut.
 
-use std::borrow::Cow;
-
 use foldhash::HashMap;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
@@ -171,7 +169,7 @@ impl Collector<'_> {
                 }
                 let mut text = None;
                 if sample.is_notable() {
-                    text = Some(quotable(&self.chunk.as_in_file(number, line)).into());
+                    text = Some(text_of(quotable(&self.chunk.as_in_file(number, line))).into());
                 }
                 let (line, _) = self.line_numbers(number);
                 self.lists.samples.push(SampleLine { stamp: stamp.into(), line, sample, text });
@@ -214,7 +212,7 @@ impl Collector<'_> {
             let settings = setting_lines(self.matcher, self.chunk, record, file_line);
             return self.quote_texts.quote_with_settings(
                 file_line,
-                &quotable(&self.chunk.as_in_file(number, text)),
+                quotable(&self.chunk.as_in_file(number, text)),
                 &settings,
             );
         }
@@ -223,7 +221,7 @@ impl Collector<'_> {
             return same;
         }
         let quote =
-            self.quote_texts.quote_with_trace(file_line, &quotable(&self.chunk.as_in_file(number, text)), &trace);
+            self.quote_texts.quote_with_trace(file_line, quotable(&self.chunk.as_in_file(number, text)), &trace);
         self.last_quote = if trace.is_empty() { Some((number, quote)) } else { None };
         quote
     }
@@ -254,7 +252,11 @@ fn setting_lines<'a>(matcher: &Matcher, chunk: &Chunk, record: &Record<'a>, quot
         if let Some(name) = matcher.reviewed_setting(line)
             && let Ok(distance @ 1..) = u32::try_from(chunk.line_in_file(number).saturating_sub(quoted.into()))
         {
-            settings.push(SettingLine { name, distance, text: quotable(&chunk.as_in_file(number, line)).into_owned() });
+            settings.push(SettingLine {
+                name,
+                distance,
+                text: text_of(quotable(&chunk.as_in_file(number, line))).into_owned(),
+            });
         }
     }
     settings
@@ -274,8 +276,8 @@ fn trace(record: &Record, strays: &[Record], draft: &Draft) -> String {
     exception::condense(&record.message()[..record.message().len().saturating_sub(stray_bytes)])
 }
 
-/// The start of a line as text, without the NUL bytes that a crash can leave before it.
-fn quotable(line: &[u8]) -> Cow<'_, str> {
+/// The start of a line, without the NUL bytes that a crash can leave before it.
+fn quotable(line: &[u8]) -> &[u8] {
     let line = &line[line.iter().take_while(|&&byte| byte == 0).count()..];
-    text_of(line[..line.len().min(QUOTED)].trim_ascii_end())
+    line[..line.len().min(QUOTED)].trim_ascii_end()
 }

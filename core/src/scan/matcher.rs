@@ -41,7 +41,7 @@ pub(crate) struct Matcher<'r> {
     /// These captures can decide which finding a line belongs to.
     subjects: HashSet<&'r str>,
     /// The settings review reads these, and quotes their lines.
-    reviewed: HashSet<&'r str>,
+    reviewed: HashSet<&'r [u8]>,
     /// A finding can quote a line of these kinds: the rules, and the events that some rule takes. Two episodes that
     /// have lines of such a kind on one subject are further apart than this.
     shortest_gaps: HashMap<Kind, Millis>,
@@ -128,6 +128,7 @@ impl<'r> Matcher<'r> {
             || Prefilter::new(&strings, examples(rules).step_by(2)),
             || ContextFinder::new(&rules.contexts, examples(rules).step_by(4)),
         );
+        let reviewed = reviewed.into_iter().map(str::as_bytes).collect();
         Self { rules, prefilter, wordings, contexts, subjects, reviewed, shortest_gaps }
     }
 
@@ -189,6 +190,7 @@ impl<'r> Matcher<'r> {
     pub(super) fn read_settings(&self, text: &[u8], captures: &mut CapturesBuilder) {
         for line in text.split(|&byte| byte == b'\n') {
             if let Some((name, value)) = name_and_value(line)
+                && let Ok(name) = str::from_utf8(name)
                 && self.rules.settings.contains_key(name)
             {
                 let value = String::from_utf8_lossy(value);
@@ -203,7 +205,7 @@ impl<'r> Matcher<'r> {
     /// The setting that a line of `name = value` gives a value, if the review reads it.
     pub(super) fn reviewed_setting<'l>(&self, line: &'l [u8]) -> Option<&'l str> {
         let (name, value) = name_and_value(line)?;
-        if value != b"null" && self.reviewed.contains(name) { Some(name) } else { None }
+        if value != b"null" && self.reviewed.contains(name) { str::from_utf8(name).ok() } else { None }
     }
 
     /// There is none for a kind that no finding quotes.
@@ -223,9 +225,9 @@ fn examples(rules: &RuleSet) -> impl Iterator<Item = &str> {
     rules.kinds().flat_map(|kind| rules.wordings(kind)).filter_map(|wording| Some(wording.examples.first()?.text()))
 }
 
-fn name_and_value(line: &[u8]) -> Option<(&str, &[u8])> {
+fn name_and_value(line: &[u8]) -> Option<(&[u8], &[u8])> {
     let equals = memchr::memchr(b'=', line)?;
-    Some((str::from_utf8(line[..equals].trim_ascii()).ok()?, line[equals + 1..].trim_ascii()))
+    Some((line[..equals].trim_ascii(), line[equals + 1..].trim_ascii()))
 }
 
 /// Finds the contexts whose strings a line holds.

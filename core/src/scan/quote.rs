@@ -64,17 +64,17 @@ pub(crate) struct QuoteTexts {
 
 impl QuoteTexts {
     pub(crate) fn quote(&mut self, file_line: u32, text: &str) -> Quote {
-        self.quote_with_trace(file_line, text, "")
+        self.quote_with_trace(file_line, text.as_bytes(), "")
     }
 
-    pub(super) fn quote_with_settings(&mut self, file_line: u32, text: &str, settings: &[SettingLine]) -> Quote {
+    pub(super) fn quote_with_settings(&mut self, file_line: u32, text: &[u8], settings: &[SettingLine]) -> Quote {
         let mut lines =
             settings.iter().map(|line| format!("{SETTING_MARK}{} {} {}", line.name, line.distance, line.text));
         self.quote_with_trace(file_line, text, &lines.join("\n"))
     }
 
-    pub(super) fn quote_with_trace(&mut self, file_line: u32, text: &str, trace: &str) -> Quote {
-        text.as_bytes().clone_into(&mut self.skeleton);
+    pub(super) fn quote_with_trace(&mut self, file_line: u32, text: &[u8], trace: &str) -> Quote {
+        text.clone_into(&mut self.skeleton);
         let (mut digits, mut place_value) = (0, 1);
         for byte in own_digits(&mut self.skeleton) {
             digits += place_value * u64::from(*byte - b'0');
@@ -89,7 +89,7 @@ impl QuoteTexts {
     }
 
     fn store_skeleton(&mut self) -> TextId {
-        let mut store = || self.skeletons.push(&text_of(&self.skeleton));
+        let mut store = || self.skeletons.push(&self.skeleton);
         if !self.payoff.is_worth_a_try() {
             return store();
         }
@@ -101,7 +101,7 @@ impl QuoteTexts {
 
     /// Takes in one quote of another's.
     pub(super) fn copy(&mut self, other: &Self, quote: Quote) -> Quote {
-        other.skeletons.get(quote.skeleton).as_bytes().clone_into(&mut self.skeleton);
+        other.skeletons.get(quote.skeleton)[..].clone_into(&mut self.skeleton);
         Quote { skeleton: self.store_skeleton(), ..quote }
     }
 
@@ -117,8 +117,10 @@ impl QuoteTexts {
 
     /// Says of each quote that it has now whether `test`, to which the digits make no difference, holds for its text.
     pub(super) fn find(&self, test: fn(&str) -> bool) -> impl Fn(Quote) -> bool + use<> {
-        let found: Vec<bool> =
-            (0..self.skeletons.len()).into_par_iter().map(|id| test(&self.skeletons.get(id.into()))).collect();
+        let found: Vec<bool> = (0..self.skeletons.len())
+            .into_par_iter()
+            .map(|id| test(&text_of(&self.skeletons.get(id.into()))))
+            .collect();
         move |quote| found[quote.skeleton.index()]
     }
 
@@ -130,7 +132,7 @@ impl QuoteTexts {
     /// A report masks a line and its trace apart, so `change` gets them apart too.
     pub(super) fn rewrite(&mut self, quote: Quote, change: fn(String) -> String) -> Quote {
         let (text, rest) = (change(self.text(quote)), change(self.parts(quote).1));
-        self.quote_with_trace(quote.file_line, &text, &rest)
+        self.quote_with_trace(quote.file_line, text.as_bytes(), &rest)
     }
 
     pub(super) fn size(&self) -> usize {
@@ -159,7 +161,8 @@ impl QuoteTexts {
     }
 
     fn parts(&self, quote: Quote) -> (String, String) {
-        let skeleton = self.skeletons.get(quote.skeleton);
+        let bytes = self.skeletons.get(quote.skeleton);
+        let skeleton = text_of(&bytes);
         let (line, rest) = skeleton.split_once('\n').unwrap_or((&skeleton, ""));
         (line.to_owned(), rest.to_owned())
     }

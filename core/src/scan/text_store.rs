@@ -1,4 +1,4 @@
-//! Holds many short texts, of which few are ever read again, in packed blocks.
+//! Holds many short texts, of which few are ever read again, in packed blocks. They need not be valid UTF-8.
 
 use std::borrow::Cow;
 use std::cell::RefCell;
@@ -32,7 +32,7 @@ pub(super) struct TextStore {
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 enum Block {
-    Plain(String),
+    Plain(ByteBuf),
     Packed {
         length: u16,
         shelf: u32,
@@ -50,25 +50,25 @@ fn new_number() -> u64 {
 
 thread_local! {
     /// This is the block that was unpacked last, after its number. Texts are often read in their order.
-    static UNPACKED: RefCell<(u64, String)> = const { RefCell::new((0, String::new())) };
+    static UNPACKED: RefCell<(u64, Vec<u8>)> = const { RefCell::new((0, Vec::new())) };
 }
 
 impl TextStore {
-    pub(super) fn push(&mut self, text: &str) -> TextId {
+    pub(super) fn push(&mut self, text: &[u8]) -> TextId {
         if !matches!(self.blocks.last(), Some(Block::Plain(open)) if open.len() + text.len() <= BLOCK_SIZE) {
             let room = if self.blocks.len() > PLAIN_BLOCKS { self.pack_last_block() } else { None };
-            self.blocks.push(Block::Plain(room.unwrap_or_else(|| String::with_capacity(BLOCK_SIZE))));
+            self.blocks.push(Block::Plain(room.unwrap_or_else(|| ByteBuf::with_capacity(BLOCK_SIZE))));
         }
         let mut start = 0;
         if let Some(Block::Plain(open)) = self.blocks.last_mut() {
             start = open.len();
-            open.push_str(text);
+            open.extend_from_slice(text);
         }
         self.places.push((self.blocks.len() as u32 - 1, start as u32..(start + text.len()) as u32))
     }
 
     /// Returns the room that its text had.
-    fn pack_last_block(&mut self) -> Option<String> {
+    fn pack_last_block(&mut self) -> Option<ByteBuf> {
         let block = self.blocks.last_mut()?;
         let Block::Plain(text) = block else { return None };
         let (length, most) = (u16::try_from(text.len()).ok()?, get_maximum_output_size(text.len()));
@@ -78,7 +78,7 @@ impl TextStore {
         let (shelf, packed) = self.shelves.iter_mut().enumerate().next_back()?;
         let start = packed.len();
         packed.resize(start + most, 0);
-        let end = start + compress_into(text.as_bytes(), &mut packed[start..]).ok()?;
+        let end = start + compress_into(text, &mut packed[start..]).ok()?;
         packed.truncate(end);
         let mut room = std::mem::take(text);
         room.clear();
@@ -87,11 +87,11 @@ impl TextStore {
     }
 
     /// A store that was garbled on its way gives empty texts.
-    pub(super) fn get(&self, id: TextId) -> Cow<'_, str> {
+    pub(super) fn get(&self, id: TextId) -> Cow<'_, [u8]> {
         let (block, Range { start, end }) = self.places[id].clone();
         let place = start as usize..end as usize;
         match self.blocks.get(block as usize) {
-            None => "".into(),
+            None => Cow::default(),
             Some(Block::Plain(text)) => text.get(place).unwrap_or_default().into(),
             Some(packed @ Block::Packed { number, .. }) => UNPACKED.with_borrow_mut(|(known, text)| {
                 if known != number {
@@ -110,7 +110,7 @@ impl TextStore {
     pub(super) fn unpack_all(&mut self) {
         for block in &mut self.blocks {
             if matches!(block, Block::Packed { .. }) {
-                *block = Block::Plain(block.unpacked(&self.shelves).unwrap_or_default());
+                *block = Block::Plain(block.unpacked(&self.shelves).unwrap_or_default().into());
             }
         }
         self.shelves.clear();
@@ -145,10 +145,10 @@ impl TextStore {
 }
 
 impl Block {
-    fn unpacked(&self, shelves: &[ByteBuf]) -> Option<String> {
+    fn unpacked(&self, shelves: &[ByteBuf]) -> Option<Vec<u8>> {
         let Self::Packed { length, shelf, bytes, .. } = self else { return None };
         let packed = shelves.get(*shelf as usize)?.get(bytes.start as usize..bytes.end as usize)?;
-        String::from_utf8(lz4_flex::decompress(packed, (*length).into()).ok()?).ok()
+        lz4_flex::decompress(packed, (*length).into()).ok()
     }
 }
 
@@ -162,13 +162,13 @@ mod tests {
             (0..60_000).map(|n| format!("é{n} ").repeat(if n % 9000 == 0 { 20_000 } else { n % 30 })).collect();
         let (mut own, mut all) = (TextStore::default(), TextStore::default());
         for text in &texts {
-            own.push(text);
+            own.push(text.as_bytes());
         }
         assert!(2 * own.size() < texts.iter().map(String::len).sum::<usize>());
-        all.push("another's");
+        all.push(b"another's");
         all.append(postcard::from_bytes(&postcard::to_stdvec(&own).unwrap()).unwrap());
         for position in (0..texts.len()).step_by(9).rev() {
-            assert_eq!([own.get(position.into()), all.get((position + 1).into())], [&*texts[position]; 2]);
+            assert_eq!([own.get(position.into()), all.get((position + 1).into())], [texts[position].as_bytes(); 2]);
         }
     }
 }
