@@ -20,8 +20,9 @@ pub(crate) struct TornLine<'a> {
 impl<'a> TornLine<'a> {
     /// Splits the line at the last pause that has a dated stamp of its own and is no part of the text before it.
     pub(crate) fn find(line: &'a [u8]) -> Option<Self> {
-        for separator in memchr::memrchr_iter(b'T', line) {
-            let date = separator.checked_sub(DATE_LENGTH)?;
+        // A stamp that opens the line is its own.
+        let first = 1 + usize::from(line.starts_with(b"["));
+        for date in memchr::memrchr_iter(b'T', line.get(first + DATE_LENGTH..)?).map(|distance| first + distance) {
             let Some((stamp, length)) = stamp::iso(&line[date..]) else { continue };
             let is_decorator = line[..date].ends_with(b"[");
             let (before, entry) = line.split_at(if is_decorator { date - 1 } else { date });
