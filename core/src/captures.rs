@@ -60,7 +60,7 @@ impl CapturesBuilder {
         }
     }
 
-    /// Offers each of them.
+    /// Like `offer` for each, but without checking their values again.
     pub(crate) fn offer_all(&mut self, others: Captures) {
         let mut start = 0;
         for (name, value) in others.spans() {

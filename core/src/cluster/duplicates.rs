@@ -71,7 +71,7 @@ fn originals(candidates: &mut [Candidate]) -> Vec<Candidate> {
         let by_source = copies.chunk_by(|a, b| a.statement.source == b.statement.source);
         originals.extend(by_source.max_by_key(|in_source| in_source.len()).unwrap_or_default());
     }
-    originals.sort_by_key(|original: &Candidate| signal::tie_break(original.signal.line, original.statement));
+    originals.sort_by_key(|original: &Candidate| signal::tie_break(original.signal.line, original.statement.common()));
     originals
 }
 

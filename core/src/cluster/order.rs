@@ -37,7 +37,7 @@ pub(super) fn merge_with_detected(timed: Timed, rules: &RuleSet, is_detailed: bo
     repeat_for_other_brokers(&mut signals, &statements);
     signals.par_sort_unstable_by_key(|signal| signal.time);
     signals.par_chunk_by_mut(|a, b| a.time == b.time).for_each(|of_one_time| {
-        of_one_time.sort_unstable_by_key(|raw| signal::tie_break(raw.line, statements.get(raw.content)));
+        of_one_time.sort_unstable_by_key(|raw| signal::tie_break(raw.line, statements.get(raw.content).common()));
     });
     Ordered { catalog, writers, statements, clock, times, jvms, signals }
 }

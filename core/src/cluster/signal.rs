@@ -4,13 +4,13 @@ use std::cmp::Ordering;
 use std::sync::Arc;
 
 use super::logs::{CapturesId, SourceId};
-use super::who::{Common, NodeId, Nodes, Particulars, Statement, StatementId, Statements};
+use super::who::{Common, NodeId, Nodes, Particulars, StatementId, Statements};
 use crate::rule::Kind;
 use crate::scan::{QuoteId, RawSignal};
 use crate::time::Millis;
 
-/// There can be many millions of signals, so each shares with others what they have in common. They order by time, and within
-/// one millisecond by source and line.
+/// There can be many millions of signals, so they share what they have in common. They order by time, and within one
+/// millisecond by source and line.
 #[derive(Debug)]
 pub(crate) struct Signal {
     /// This is on the one clock.
@@ -22,11 +22,14 @@ pub(crate) struct Signal {
     common: Arc<Common>,
 }
 
-/// The raw signals are freed as they are read, as the two lists are much of the memory.
+/// Freeing a batch can copy all that is left, so there are only a few.
+const MOST_BATCHES: usize = 8;
+const SMALLEST_BATCH: usize = 1 << 16;
+
+/// It reads the raw signals from the end and frees them in batches, as the two lists are much of the memory.
 pub(super) fn from_raw(mut raw: Vec<RawSignal<Millis, StatementId>>, statements: Statements) -> Vec<Signal> {
-    const BATCH: usize = 1 << 16;
     let (parts_of, mut signals) = (statements.into_parts(), Vec::with_capacity(raw.len()));
-    let batch = BATCH.max(raw.len() / 8);
+    let batch = SMALLEST_BATCH.max(raw.len() / MOST_BATCHES);
     while !raw.is_empty() {
         let last = raw.drain(raw.len().saturating_sub(batch)..).rev();
         signals.extend(last.map(|RawSignal { time, line, quote, content, .. }| {
@@ -101,15 +104,15 @@ impl Signal {
     }
 }
 
-/// Orders the raw signals of one millisecond in the same way as signals. One record can give a signal for each kind and each broker.
-pub(super) fn tie_break(line: u32, statement: Statement) -> impl Ord {
-    (statement.source, line, statement.kind, statement.broker)
+/// Orders the signals of one millisecond. One record can give a signal for each kind and each broker.
+pub(super) fn tie_break(line: u32, common: Common) -> impl Ord {
+    (common.source, line, common.kind, common.broker)
 }
 
 impl Ord for Signal {
     fn cmp(&self, other: &Self) -> Ordering {
-        let tie_break = |it: &Self| (it.source(), it.line, it.kind(), it.broker());
-        self.time.cmp(&other.time).then_with(|| tie_break(self).cmp(&tie_break(other)))
+        (self.time.cmp(&other.time))
+            .then_with(|| tie_break(self.line, *self.common).cmp(&tie_break(other.line, *other.common)))
     }
 }
 

@@ -112,7 +112,7 @@ struct Said<'a> {
     session: Option<&'a str>,
     duration_ms: Option<&'a str>,
     snapshot: Option<&'a str>,
-    /// It is the same for sets that say the same.
+    /// Sets with the same values of these captures, in the same order, have the same hash.
     hash: u64,
 }
 

@@ -57,6 +57,11 @@ impl Statement {
         let duration_ms = hints.duration_ms;
         Self { source, kind, wording, is_alarming, is_detected: false, captures, duration_ms, writer, broker, client }
     }
+
+    pub(crate) fn common(self) -> Common {
+        let Self { source, kind, wording, is_alarming, is_detected, duration_ms, writer, broker, .. } = self;
+        Common { source, kind, wording, is_alarming, is_detected, duration_ms, writer, broker }
+    }
 }
 
 /// All of a statement but its captures and its client, which can be others in each line. So there are few of these, and
@@ -120,10 +125,8 @@ impl Statements {
     }
 
     pub(crate) fn push(&mut self, statement: Statement) -> StatementId {
-        let Statement { source, kind, wording, is_alarming, is_detected, duration_ms, writer, broker, .. } = statement;
-        let common = Common { source, kind, wording, is_alarming, is_detected, duration_ms, writer, broker };
         let particulars = Particulars { captures: statement.captures, client: statement.client.unwrap_or(NO_CLIENT) };
-        self.all.push((particulars, self.common.insert_full(common).0 as u32))
+        self.all.push((particulars, self.common.insert_full(statement.common()).0 as u32))
     }
 
     #[inline]

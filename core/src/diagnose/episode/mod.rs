@@ -195,16 +195,22 @@ impl<'c> Episode<'c> {
 
     /// Its sets of captures that have a value under this name, each with the id of that value. Some repeat.
     pub(super) fn value_ids(&self, name: &str) -> impl Iterator<Item = (CapturesId, ValueId)> {
-        let is_alike =
-            self.is_on_one_subject && self.rule.per.iter().any(|own| own == name) && !KeyReader::is_of_a_node(name);
-        let signals = if is_alike { &self.signals[..1] } else { &self.signals };
-        let sets = match if is_alike { None } else { self.distinct() } {
-            Some(distinct) => Either::Left(distinct.captures.iter().copied()),
-            None => Either::Right(signals.iter().map(|signal| signal.captures_id())),
+        let captures_id = |signal: &&Signal| signal.captures_id();
+        let sets = if self.agrees_in(name) {
+            Either::Left(self.signals[..1].iter().map(captures_id))
+        } else if let Some(distinct) = self.distinct() {
+            Either::Right(distinct.captures.iter().copied())
+        } else {
+            Either::Left(self.signals.iter().map(captures_id))
         };
         let column = self.cluster().column(name);
         let sets = sets.chain(self.group_from.filter(|_| name == name::GROUP));
         sets.filter_map(move |captures| Some((captures, column.get(captures)?)))
+    }
+
+    /// Whether all its signals are known to have the same value of this capture, so that the first stands for them.
+    fn agrees_in(&self, name: &str) -> bool {
+        self.is_on_one_subject && self.rule.per.iter().any(|own| own == name) && !KeyReader::is_of_a_node(name)
     }
 
     /// Whether the two have a value of this capture in common, if both have any.

@@ -93,7 +93,7 @@ impl Program {
 struct Search<'a> {
     program: &'a Program,
     text: &'a [u8],
-    /// The way that is being tried has passed these slots at these places. Each group has one for its start and its end.
+    /// Each `Save` on the current way adds its slot and its place. A group has a slot for its start and one for its end.
     saved: SmallVec<[(usize, usize); 16]>,
     budget: usize,
 }
