@@ -51,6 +51,7 @@ mod scan;
 mod secrets;
 mod signature;
 mod snapshot;
+mod text_store;
 mod time;
 mod tolerance;
 mod vocabulary;

@@ -35,6 +35,8 @@ pub struct Options {
     /// their root, without its subjects and evidence and mostly without its exception, and findings that are in no
     /// incident are left out. A report of up to 20 records is always whole.
     pub incidents_in_full: Option<usize>,
+    /// Saves time where only the incidents are shown. If there is any, the findings that are in none are left out.
+    pub only_incidents: bool,
     /// A good run. What it holds too is background, and the report says what differs.
     pub baseline: Option<Baseline>,
     /// Bounds on the time and memory that an input can take.
@@ -57,6 +59,7 @@ impl Default for Options {
             detailed: false,
             details_for: DetailsFor::default(),
             incidents_in_full: None,
+            only_incidents: false,
             baseline: None,
             limits: Limits::default(),
             chunk_size: 256 << 10,

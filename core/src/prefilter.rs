@@ -14,8 +14,8 @@ use memchr::memmem::Finder;
 
 const COUNTER_BITS: u32 = 18;
 const MULTIPLIER: u64 = 0x9E37_79B9_7F4A_7C15;
-/// The words that start in this many bytes have one bounds check.
-const BLOCK: usize = 32;
+/// So many words have one bounds check, and are few enough for their loop to be unrolled.
+const BLOCK: usize = 8;
 /// A pass for each of so many strings is quicker than one with an automaton.
 const FEW: usize = 4;
 
@@ -126,13 +126,13 @@ impl<const WORD: usize, const STRIDE: usize, const ENTRIES: usize> Prefilter<WOR
     /// Passes on all hits, in no order.
     pub(crate) fn search(&self, text: &[u8], mut found: impl FnMut(Hit)) {
         let mut at = 0;
-        while let Some(block) = text[at..].first_chunk::<{ BLOCK + 8 }>() {
-            for offset in (0..BLOCK / STRIDE).map(|position| position * STRIDE) {
+        while let Some(block) = text[at..].get(..BLOCK * STRIDE + size_of::<u64>()) {
+            for offset in (0..BLOCK).map(|position| position * STRIDE) {
                 if self.may_hold(Self::word_at(block, offset)) {
                     self.verify(text, at + offset, &mut found);
                 }
             }
-            at += BLOCK;
+            at += BLOCK * STRIDE;
         }
         for at in (at..text.len().saturating_sub(WORD - 1)).step_by(STRIDE) {
             if self.may_hold(Self::word_at(text, at)) {

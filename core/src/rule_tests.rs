@@ -1,6 +1,8 @@
 //! Runs the examples, counter-examples and tests that rule files carry.
 
-use crate::captures::{Captures, CapturesBuilder};
+use std::collections::BTreeMap;
+
+use crate::captures::CapturesBuilder;
 use crate::rule::{Check, Example, Kind, LogTest, Rule, Wording};
 use crate::{Analyzer, Input, Options, RuleSet, scan};
 
@@ -54,10 +56,11 @@ impl Tester<'_> {
     }
 
     /// The wording and the captures of each match of `kind` in `text`.
-    fn matches(&self, kind: Kind, text: &str) -> Vec<(usize, Box<str>)> {
+    fn matches(&self, kind: Kind, text: &str) -> Vec<(usize, BTreeMap<String, String>)> {
         let digest = self.analyzer.scan(vec![Input::from_bytes("example.log", text.as_bytes())]);
         let messages = digest.messages().filter(|message| message.kind == kind);
-        messages.map(|message| (message.wording.into(), message.captures.0.into())).collect()
+        let owned = |(name, value): (&str, &str)| (name.to_owned(), value.to_owned());
+        messages.map(|message| (message.wording.into(), message.captures.iter().map(owned).collect())).collect()
     }
 
     fn wordings(&mut self, path: &str, kind: Kind, wordings: &[Wording], counter_examples: &[String]) {
@@ -68,7 +71,7 @@ impl Tester<'_> {
             for example in &wording.examples {
                 let matches = self.matches(kind, example.text());
                 let verdict = match (matches.iter().find(|found| found.0 == index), matches.first()) {
-                    (Some((_, captures)), _) => compare(example, Captures(captures)),
+                    (Some((_, captures)), _) => compare(example, |name| captures.get(name).map(String::as_str)),
                     (None, Some((other, _))) => {
                         Err(format!("[[match]] number {} took this example of number {}", other + 1, index + 1))
                     }
@@ -126,13 +129,13 @@ fn context_example(context: &Wording, example: &Example) -> Verdict {
     if !holds_string || !spans.apply(context, example.text().as_bytes()) {
         return Err("the example does not match".to_owned());
     }
-    spans.write(0..spans.len(), example.text().as_bytes(), None, &mut captures);
+    spans.write(0..spans.len(), scan::Text::new(example.text().as_bytes()), None, &mut captures);
     captures.spell_partition();
-    compare(example, captures.captures())
+    compare(example, |name| captures.get(name))
 }
 
-fn compare(example: &Example, captures: Captures) -> Verdict {
-    example.captures().try_for_each(|(name, wanted)| expect(name, captures.get(name), wanted))
+fn compare<'a>(example: &Example, capture: impl Fn(&str) -> Option<&'a str>) -> Verdict {
+    example.captures().try_for_each(|(name, wanted)| expect(name, capture(name), wanted))
 }
 
 fn expect(what: &str, found: Option<&str>, wanted: &str) -> Verdict {

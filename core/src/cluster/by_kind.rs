@@ -3,7 +3,6 @@
 use rayon::prelude::*;
 
 use super::signal::Signal;
-use crate::read_ahead::read_ahead;
 use crate::rule::Kind;
 use crate::time::Millis;
 
@@ -26,12 +25,11 @@ impl ByKind {
         since: Millis,
     ) -> impl Iterator<Item = &'c Signal> {
         let first_block = signals.partition_point(|signal| signal.time < since) / BLOCK;
-        let found = self.0.iter().zip(signals.chunks(BLOCK)).skip(first_block).flat_map(move |(by_kind, block)| {
+        self.0.iter().zip(signals.chunks(BLOCK)).skip(first_block).flat_map(move |(by_kind, block)| {
             let positions = &by_kind[kind.index()];
             let first = positions.partition_point(|&at| block[usize::from(at)].time < since);
             positions[first..].iter().map(|&at| &block[usize::from(at)])
-        });
-        read_ahead(found, |signal| (signal.time, signal.kind()))
+        })
     }
 }
 

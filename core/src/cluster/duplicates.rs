@@ -1,12 +1,10 @@
 //! Counts an event once when several files hold it, as a console copy and `server.log` do.
 
-use foldhash::HashMap;
-
 use super::order::{Ordered, TimedSignal};
 use super::signal;
-use super::who::{Nodes, Role, Statement, StatementId, Writers};
+use super::who::{Nodes, Role, Statement, Writers};
 
-/// A signal with a statement of its own, which can be changed without touching its repeats.
+/// A signal with a statement of its own, which can be changed without touching those that share it.
 #[derive(Clone, Copy)]
 struct Candidate {
     signal: TimedSignal,
@@ -17,25 +15,24 @@ struct Candidate {
 pub(super) fn remove(mut ordered: Ordered) -> Ordered {
     let Ordered { signals, statements, writers, .. } = &mut ordered;
     debug_assert!(signals.is_sorted_by_key(|signal| signal.time));
-    let mut changed_statements: HashMap<Statement, StatementId> = HashMap::default();
     let mut candidates: Vec<Candidate> = Vec::new();
     let (mut kept, mut start) = (0, 0);
     while start < signals.len() {
         let time = signals[start].time;
         let end = start + signals[start..].iter().take_while(|signal| signal.time == time).count();
-        let (first, last) = (signals[start].content, signals[end - 1].content);
-        if first == last || statements.get(first).source == statements.get(last).source {
+        let (first, last) = (signals[start].who, signals[end - 1].who);
+        if first.statement == last.statement || statements.of(first).source == statements.of(last).source {
             signals.copy_within(start..end, kept);
             kept += end - start;
         } else {
             candidates.clear();
             for &signal in &signals[start..end] {
-                candidates.push(Candidate { signal, statement: statements.get(signal.content) });
+                candidates.push(Candidate { signal, statement: statements.of(signal.who) });
             }
             share_writers(&mut candidates, writers);
             for Candidate { mut signal, statement } in originals(&mut candidates) {
-                if statement != statements.get(signal.content) {
-                    signal.content = *changed_statements.entry(statement).or_insert_with(|| statements.push(statement));
+                if statement != statements.of(signal.who) {
+                    signal.who.statement = statements.store(statement);
                 }
                 signals[kept] = signal;
                 kept += 1;
@@ -71,7 +68,7 @@ fn originals(candidates: &mut [Candidate]) -> Vec<Candidate> {
         let by_source = copies.chunk_by(|a, b| a.statement.source == b.statement.source);
         originals.extend(by_source.max_by_key(|in_source| in_source.len()).unwrap_or_default());
     }
-    originals.sort_by_key(|original: &Candidate| signal::tie_break(original.signal.line, original.statement.common()));
+    originals.sort_by_key(|original: &Candidate| signal::tie_break(original.signal.line, original.statement));
     originals
 }
 
@@ -83,13 +80,13 @@ fn share_writers(candidates: &mut [Candidate], writers: &Writers) {
     }
     candidates.sort_by_key(|it| (it.text_in_place(writers), it.lacks_writer(nodes), nodes.role(it.statement.writer)));
     for copies in candidates.chunk_by_mut(|a, b| a.text_in_place(writers) == b.text_in_place(writers)) {
-        let best = copies[0].statement;
+        let (best, client) = (copies[0].statement, copies[0].signal.who.client);
         for copy in copies.iter_mut().filter(|copy| copy.lacks_writer(nodes) && copy.statement.source != best.source) {
             let own = &mut copy.statement;
             if own.broker == Some(own.writer) {
                 own.broker = best.broker;
             }
-            (own.writer, own.client) = (best.writer, best.client);
+            (own.writer, copy.signal.who.client) = (best.writer, client);
         }
     }
 }

@@ -26,9 +26,9 @@ mod untimed;
 mod when;
 mod who;
 
-pub(crate) use self::columns::{Column, ValueId};
+pub(crate) use self::columns::Column;
 pub(crate) use self::detect::{GcOwnerBasis, Jvm};
-pub(crate) use self::logs::{CapturesId, DateAssumption, DayOrderBasis, SourceChunk, SourceId, SubjectLimit};
+pub(crate) use self::logs::{DateAssumption, DayOrderBasis, SourceChunk, SourceId, SubjectLimit};
 pub(crate) use self::model::Cluster;
 pub(crate) use self::settings::StatedValue;
 pub(crate) use self::signal::Signal;
@@ -36,6 +36,7 @@ pub use self::split::{ClusterPlan, Outline};
 pub(crate) use self::split::{Label, Part, plan, split};
 pub(crate) use self::when::{Presence, ShownZone, SourceClock, SourceZone, ZoneBasis};
 pub(crate) use self::who::{NodeId, PlaceId, Role, WriterBasis};
+pub(crate) use crate::scan::MessageId;
 use crate::{Digest, Options, RuleSet};
 
 pub(crate) fn build<'r>(rules: &'r RuleSet, digest: Digest, options: &Options) -> Cluster<'r> {

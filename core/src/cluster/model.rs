@@ -16,6 +16,7 @@ use super::signal::{self, Signal};
 use super::when::{Clock, Presence, SourceTime};
 use super::who::{NodeId, Nodes, Origin, Writers};
 use crate::captures::Captures;
+use crate::read_ahead::read_ahead;
 use crate::rule::{About, Kind};
 use crate::time::{Millis, SECOND, TimeRange, is_dated};
 use crate::{RuleSet, name};
@@ -33,8 +34,11 @@ pub(crate) struct Cluster<'r> {
     pub jvms: Vec<Jvm>,
     columns: Columns,
     by_kind: ByKind,
-    traces: IndexVec<NodeId, NodeTraces>,
+    /// Most clients are only named by brokers, and have none.
+    traces: Traces,
 }
+
+type Traces = IndexVec<NodeId, Option<Box<NodeTraces>>>;
 
 /// Where a node shows in the logs.
 #[derive(Default)]
@@ -49,9 +53,7 @@ struct NodeTraces {
 impl<'r> Cluster<'r> {
     pub(super) fn new(ordered: Ordered, rules: &'r RuleSet) -> Self {
         let Ordered { catalog, writers, statements, clock, times, jvms, signals } = duplicates::remove(ordered);
-        let columns = Columns::new(&catalog);
-        // Nearly every step of the diagnosis would wait for the groups.
-        let (signals, _) = rayon::join(|| signal::from_raw(signals, statements), || columns.get(&catalog, name::GROUP));
+        let (columns, signals) = (Columns::new(&catalog.messages), signal::from_raw(signals, statements));
         debug_assert!(signals.is_sorted(), "searches by time rely on the order");
         let (settings, (by_kind, traces)) = rayon::join(
             || Settings::new(rules, &catalog, &signals, &writers.nodes),
@@ -63,15 +65,15 @@ impl<'r> Cluster<'r> {
 
     /// They come in order.
     pub(crate) fn signals_of(&self, kind: Kind, since: Millis) -> impl Iterator<Item = &Signal> {
-        self.by_kind.find(kind, &self.signals, since)
+        read_ahead(self.by_kind.find(kind, &self.signals, since), |signal| self.catalog.messages.touch(signal.message))
     }
 
     pub(crate) fn captures(&self, signal: &Signal) -> Captures<'_> {
-        self.catalog.captures.get(signal.captures_id())
+        self.catalog.messages.captures(signal.message)
     }
 
     pub(crate) fn column(&self, name: &str) -> Column<'_> {
-        self.columns.get(&self.catalog, name)
+        self.columns.get(&self.catalog.messages, name)
     }
 
     /// The node that a signal is about, for a rule or an event that is `about` this.
@@ -102,25 +104,26 @@ impl<'r> Cluster<'r> {
 
     /// The first and last time in the sources that a node wrote to.
     pub(crate) fn span_of_node(&self, node: NodeId) -> Option<TimeRange> {
-        joint_span(self.traces[node].sources.iter().map(|&source| &self.times[source]))
+        joint_span(self.traces[node].as_ref()?.sources.iter().map(|&source| &self.times[source]))
     }
 
     pub(crate) fn is_mentioned(&self, node: NodeId, window: Range<Millis>) -> bool {
-        self.traces[node].mentioned.is_some_and(|range| range.first < window.end && range.last >= window.start)
+        let mentioned = self.traces[node].as_ref().and_then(|traces| traces.mentioned);
+        mentioned.is_some_and(|range| range.first < window.end && range.last >= window.start)
     }
 
     /// The sources that a node wrote to.
     pub(crate) fn sources_of(&self, node: NodeId) -> impl Iterator<Item = SourceId> {
-        self.traces[node].sources.iter().copied()
+        self.traces[node].iter().flat_map(|traces| &traces.sources).copied()
     }
 
     pub(crate) fn has_logs_of(&self, node: NodeId) -> bool {
-        !self.traces[node].sources.is_empty()
+        self.sources_of(node).next().is_some()
     }
 
     /// When the sources that a node wrote to have records, if there are any.
     pub(crate) fn presence(&self, node: NodeId) -> Option<&Presence> {
-        let NodeTraces { sources, presence, .. } = &self.traces[node];
+        let NodeTraces { sources, presence, .. } = self.traces[node].as_deref()?;
         match sources[..] {
             [] => None,
             [only] => Some(&self.times[only].presence),
@@ -134,15 +137,15 @@ impl<'r> Cluster<'r> {
     }
 }
 
-fn traces(writers: &Writers, jvms: &[Jvm], signals: &[Signal]) -> IndexVec<NodeId, NodeTraces> {
-    let mut traces: IndexVec<NodeId, NodeTraces> = writers.nodes.all().map(|_| NodeTraces::default()).collect();
+fn traces(writers: &Writers, jvms: &[Jvm], signals: &[Signal]) -> Traces {
+    let mut traces: Traces = writers.nodes.all().map(|_| None).collect();
     for (source, origin) in writers.origins.iter_enumerated() {
         for writer in origin.writers() {
-            traces[writer].sources.push(source);
+            traces[writer].get_or_insert_default().sources.push(source);
         }
     }
     for jvm in jvms {
-        let sources = &mut traces[jvm.node].sources;
+        let sources = &mut traces[jvm.node].get_or_insert_default().sources;
         sources.extend(jvm.sources());
         sources.sort_unstable();
         sources.dedup();
@@ -150,13 +153,14 @@ fn traces(writers: &Writers, jvms: &[Jvm], signals: &[Signal]) -> IndexVec<NodeI
     for signal in signals {
         let speaker = signal.speaker(&writers.nodes);
         if speaker != signal.writer()
-            && let Err(position) = traces[speaker].sources.binary_search(&signal.source())
+            && let sources = &mut traces[speaker].get_or_insert_default().sources
+            && let Err(position) = sources.binary_search(&signal.source())
         {
-            traces[speaker].sources.insert(position, signal.source());
+            sources.insert(position, signal.source());
         }
         for node in [signal.writer(), signal.broker().unwrap_or(signal.writer())] {
-            traces[node].mentioned.get_or_insert(TimeRange { first: signal.time, last: signal.time }).last =
-                signal.time;
+            let mentioned = &mut traces[node].get_or_insert_default().mentioned;
+            mentioned.get_or_insert(TimeRange { first: signal.time, last: signal.time }).last = signal.time;
         }
     }
     traces

@@ -7,12 +7,12 @@ use super::detect::{self, Context, Jvm};
 use super::logs::{Catalog, SourceId};
 use super::signal;
 use super::when::{Clock, SourceTime, Timed};
-use super::who::{StatementId, Statements, Writers};
+use super::who::{Attribution, Statement, Statements, Writers};
 use crate::RuleSet;
 use crate::scan::RawSignal;
 use crate::time::Millis;
 
-pub(super) type TimedSignal = RawSignal<Millis, StatementId>;
+pub(super) type TimedSignal = RawSignal<Millis, Attribution>;
 
 /// The signals of all sources and detectors in one order. The copies of a record in several files are still there.
 pub(super) struct Ordered {
@@ -34,23 +34,25 @@ pub(super) fn merge_with_detected(timed: Timed, rules: &RuleSet, is_detailed: bo
     }
     drop(samples);
 
-    repeat_for_other_brokers(&mut signals, &statements);
+    repeat_for_other_brokers(&mut signals, &mut statements);
     signals.par_sort_unstable_by_key(|signal| signal.time);
     signals.par_chunk_by_mut(|a, b| a.time == b.time).for_each(|of_one_time| {
-        of_one_time.sort_unstable_by_key(|raw| signal::tie_break(raw.line, statements.get(raw.content).common()));
+        of_one_time.sort_unstable_by_key(|raw| signal::tie_break(raw.line, statements.of(raw.who)));
     });
     Ordered { catalog, writers, statements, clock, times, jvms, signals }
 }
 
 /// A record about several brokers becomes a signal for each.
-fn repeat_for_other_brokers(signals: &mut Vec<TimedSignal>, statements: &Statements) {
-    if statements.about_other_brokers.is_empty() {
+fn repeat_for_other_brokers(signals: &mut Vec<TimedSignal>, statements: &mut Statements) {
+    let other_brokers = std::mem::take(&mut statements.other_brokers);
+    if other_brokers.is_empty() {
         return;
     }
     for position in 0..signals.len() {
         let signal = signals[position];
-        if let Some(others) = statements.about_other_brokers.get(&signal.content) {
-            signals.extend((others.start.index()..others.end.index()).map(|other| signal.with_content(other.into())));
+        for &broker in other_brokers.get(&signal.message).into_iter().flatten() {
+            let statement = statements.store(Statement { broker: Some(broker), ..statements.of(signal.who) });
+            signals.push(signal.by(Attribution { statement, ..signal.who }));
         }
     }
 }

@@ -2,15 +2,15 @@
 
 use foldhash::fast::RandomState;
 use foldhash::{HashMap, HashSet};
-use index_vec::IndexVec;
 use indexmap::{IndexMap, IndexSet};
 use rayon::prelude::*;
 
-use super::logs::{CapturesId, Catalog};
+use super::logs::Catalog;
 use super::signal::Signal;
 use super::who::{NodeId, Nodes, Role};
 use crate::captures::Captures;
 use crate::rule::{Kind, Version};
+use crate::scan::MessageId;
 use crate::time::Millis;
 use crate::{RuleSet, name};
 
@@ -81,15 +81,17 @@ impl Settings {
         let newest_possible_version = (signals.par_iter().filter_map(|signal| newest_version_that_logs(rules, signal)))
             .reduce(|| Version::NEWEST, Version::min);
         let mut settings = Self { by_name: IndexMap::default(), values: IndexSet::default(), newest_possible_version };
-        let with_settings = catalog.captures.having(|name| is_a_setting(rules, name));
-        let stated: HashMap<CapturesId, Box<[_]>> =
-            with_settings.map(|set| (set, settings.intern(rules, catalog.captures.get(set)).into())).collect();
-
-        let mut last_stated: IndexVec<NodeId, Option<CapturesId>> = nodes.all().map(|_| None).collect();
-        for (index, signal) in signals.iter().enumerate() {
-            let Some((&captures, stated)) = stated.get_key_value(&signal.captures_id()) else { continue };
+        let has_settings = catalog.messages.has_any(|name| is_a_setting(rules, name));
+        // Each message has the hash of its captures, and the settings among those.
+        let mut by_message: HashMap<MessageId, (u64, Box<[_]>)> = HashMap::default();
+        let mut last_stated: HashMap<NodeId, u64> = HashMap::default();
+        for (index, signal) in signals.iter().enumerate().filter(|(_, signal)| has_settings(signal.message)) {
+            let (hash, stated) = &*by_message.entry(signal.message).or_insert_with(|| {
+                let captures = catalog.messages.captures(signal.message);
+                (captures.hash(), settings.intern(rules, captures).into())
+            });
             let speaker = signal.speaker(nodes);
-            if last_stated[speaker].replace(captures) == Some(captures) {
+            if last_stated.insert(speaker, *hash) == Some(*hash) {
                 continue;
             }
             let trust = trust(rules, signal.kind());
@@ -109,13 +111,11 @@ impl Settings {
     /// Returns the settings among some captures, each as its position in `by_name` and its value.
     fn intern(&mut self, rules: &RuleSet, captures: Captures) -> Vec<(usize, SettingValueId)> {
         let mut stated = Vec::new();
-        for (name, value) in captures.iter() {
-            if is_a_setting(rules, name) {
-                let position = (self.by_name.get_index_of(name))
-                    .unwrap_or_else(|| self.by_name.insert_full(name.into(), History::default()).0);
-                let value = self.values.get_index_of(value).unwrap_or_else(|| self.values.insert_full(value.into()).0);
-                stated.push((position, value.into()));
-            }
+        for (name, value) in captures.having(|name| is_a_setting(rules, name)) {
+            let position = (self.by_name.get_index_of(name))
+                .unwrap_or_else(|| self.by_name.insert_full(name.into(), History::default()).0);
+            let value = self.values.get_index_of(value).unwrap_or_else(|| self.values.insert_full(value.into()).0);
+            stated.push((position, value.into()));
         }
         stated
     }

@@ -7,10 +7,10 @@ use crate::name;
 use crate::time::NO_TIME;
 
 pub(super) fn drop_borrowed_times(mut logs: Timed) -> Timed {
-    let sets = &logs.catalog.captures;
-    if sets.names().any(|capture| capture == name::UNSTAMPED) {
-        let is_unstamped = sets.has(name::UNSTAMPED);
-        for signal in logs.signals.iter_mut().filter(|raw| is_unstamped(logs.statements.get(raw.content).captures)) {
+    let messages = &logs.catalog.messages;
+    if messages.has_name(name::UNSTAMPED) {
+        let is_unstamped = messages.has_any(|capture| capture == name::UNSTAMPED);
+        for signal in logs.signals.iter_mut().filter(|raw| is_unstamped(raw.message)) {
             signal.time = NO_TIME;
         }
     }

@@ -5,7 +5,8 @@ use foldhash::HashMap;
 use super::key::KeyReader;
 use super::relation::RelatedEvents;
 use super::scope::Scope;
-use crate::cluster::{Cluster, Column, Signal, ValueId};
+use crate::captures::ValueHash;
+use crate::cluster::{Cluster, Column, Signal};
 use crate::rule::{About, Condition};
 use crate::time::{MINUTE, Millis, NO_TIME};
 
@@ -26,7 +27,7 @@ pub(super) struct Test<'c> {
 /// Signals count as one repeat if they are equal in this.
 #[derive(PartialEq, Eq, Hash)]
 enum Repeat {
-    Value(ValueId),
+    Value(ValueHash),
     /// One event is often logged twice in a millisecond, at two levels.
     Moment(Millis),
     Line(u32),
@@ -45,7 +46,7 @@ impl<'c> Test<'c> {
     /// It is enough that the signals on one subject pass.
     pub(super) fn holds(&self, signals: &[&'c Signal]) -> bool {
         signals.len() >= self.condition.repeats.unwrap_or(1)
-            && self.same.group(signals).iter().any(|group| self.holds_for(group))
+            && self.same.any_group(signals, |group| self.holds_for(group))
     }
 
     fn holds_for(&self, signals: &[&'c Signal]) -> bool {
@@ -102,7 +103,7 @@ impl<'c> Test<'c> {
 
     fn repeat(&self, signal: &Signal) -> Option<Repeat> {
         match self.distinct {
-            Some(values) => values.get(signal.captures_id()).map(Repeat::Value),
+            Some(values) => values.get(signal.message).map(Repeat::Value),
             None if signal.time == NO_TIME => Some(Repeat::Line(signal.line)),
             None => Some(Repeat::Moment(signal.time)),
         }

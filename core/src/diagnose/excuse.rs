@@ -11,7 +11,7 @@ use crate::vocabulary::Severity;
 pub(super) fn lower_excused<'c>(cluster: &'c Cluster<'c>, mut episodes: Episodes<'c>, links: &Links) -> Episodes<'c> {
     let stops: Vec<&Signal> = signals::named(cluster, name::NODE_DOWN).collect();
     for (episode, link) in episodes.iter_mut().zip(links) {
-        let Some(link) = link.filter(|link| link.fit.is_excused) else { continue };
+        let Some(link) = link.as_ref().filter(|link| link.fit.is_excused) else { continue };
         let longest = link.by.excuses_up_to.as_ref().map(|amount| episode.scope.resolve(amount));
         if longest.is_none_or(|longest| seen_until(episode, &stops) - episode.first <= longest) {
             (episode.severity, episode.because) = (Severity::Info, None);

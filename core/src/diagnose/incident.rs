@@ -203,7 +203,7 @@ fn conclude(Tree { root, mut members, end }: Tree, episodes: &Episodes, links: &
 
 /// Whether only seen links lead from a member up to the root, or to another episode of the root's rule.
 fn is_traced_to(root: EpisodeId, member: EpisodeId, episodes: &Episodes, links: &Links) -> bool {
-    ancestry(links, member).all(|ancestor| match links[ancestor] {
+    ancestry(links, member).all(|ancestor| match &links[ancestor] {
         Some(link) => link.is_seen(),
         None => episodes[ancestor].kind == episodes[root].kind,
     })

@@ -3,9 +3,9 @@
 use foldhash::HashMap;
 use foldhash::fast::RandomState;
 use indexmap::IndexMap;
-use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use crate::cluster::{Cluster, Column, Signal, ValueId};
+use crate::captures::ValueHash;
+use crate::cluster::{Cluster, Column, Signal};
 use crate::name;
 use crate::rule::About;
 
@@ -44,22 +44,22 @@ impl<'c> KeyReader<'c> {
     }
 
     /// A number for each part that the signal has a value for. A node without an id could be any, so it is no value.
-    fn values(&self, signal: &Signal) -> impl Iterator<Item = Option<u32>> {
+    fn values(&self, signal: &Signal) -> impl Iterator<Item = Option<ValueHash>> {
         self.parts.iter().map(move |part| match *part {
             Part::Node(about) => {
                 let node = self.cluster.subject(signal, about)?;
                 // A worker stands in for those of its clients that a line does not name.
                 let stands_in = about != About::Writer && self.cluster.nodes.is_worker(node);
-                if self.cluster.nodes.has_id(node) && !stands_in { Some(node.raw()) } else { None }
+                if self.cluster.nodes.has_id(node) && !stands_in { Some(ValueHash(node.raw().into())) } else { None }
             }
-            Part::Capture(column) => column.get(signal.captures_id()).map(ValueId::raw),
+            Part::Capture(column) => column.get(signal.message),
         })
     }
 
     pub(super) fn key(&self, signal: &Signal) -> Key {
         let mut key = Key { hash: 0, is_complete: true };
         for value in self.values(signal) {
-            key.hash = xxh3_64_with_seed(&value.unwrap_or(u32::MAX).to_le_bytes(), key.hash);
+            key.hash = value.unwrap_or(ValueHash(u64::MAX)).after(key.hash);
             key.is_complete &= value.is_some();
         }
         key
@@ -73,16 +73,16 @@ impl<'c> KeyReader<'c> {
         })
     }
 
-    /// Each group keeps the order given, and the groups are in the order of their first signals.
-    pub(super) fn group(&self, signals: &[&'c Signal]) -> Vec<Vec<&'c Signal>> {
+    /// Whether the test holds for the signals of some key, which keep the order given.
+    pub(super) fn any_group(&self, signals: &[&'c Signal], test: impl Fn(&[&'c Signal]) -> bool) -> bool {
         if self.parts.is_empty() || signals.len() == 1 {
-            return vec![signals.to_vec()];
+            return test(signals);
         }
         let mut groups: IndexMap<Key, Vec<_>, RandomState> = IndexMap::default();
         for &signal in signals {
             groups.entry(self.key(signal)).or_default().push(signal);
         }
-        groups.into_values().collect()
+        groups.values().any(|group| test(group))
     }
 
     /// The first and the last signal of each group, in no order.

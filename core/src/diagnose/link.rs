@@ -34,8 +34,8 @@ impl Link<'_> {
 /// A few effects can take most of the time, and those are close together.
 const EFFECTS_PER_TASK: usize = 64;
 
-/// For each episode, the link to its cause.
-pub(crate) type Links<'c> = IndexVec<EpisodeId, Option<Link<'c>>>;
+/// For each episode, the link to its cause. Routine ones, which can be most, have none.
+pub(crate) type Links<'c> = IndexVec<EpisodeId, Option<Box<Link<'c>>>>;
 
 pub(super) fn find<'c>(cluster: &'c Cluster<'c>, episodes: &Episodes<'c>) -> Links<'c> {
     let search = Search::new(cluster, episodes);
@@ -44,7 +44,7 @@ pub(super) fn find<'c>(cluster: &'c Cluster<'c>, episodes: &Episodes<'c>) -> Lin
         Vec::from_par_iter(effects.map(|effect| search.best(effect, |cause| cause != effect))).into();
     // Cycles are broken latest first, so that where two symptoms could each explain the other, the earlier is the cause.
     for effect in episodes.indices().rev() {
-        if links[effect].is_some_and(|link| closes_a_cycle(&links, link.cause, effect)) {
+        if links[effect].as_ref().is_some_and(|link| closes_a_cycle(&links, link.cause, effect)) {
             links[effect] = search.best(effect, |cause| !closes_a_cycle(&links, cause, effect));
         }
     }
@@ -58,7 +58,7 @@ fn closes_a_cycle(links: &Links, cause: EpisodeId, effect: EpisodeId) -> bool {
 
 /// The episode itself, then its cause, and so on to the root.
 pub(super) fn ancestry(links: &Links, episode: EpisodeId) -> impl Iterator<Item = EpisodeId> {
-    std::iter::successors(Some(episode), |&episode| links[episode].map(|link| link.cause))
+    std::iter::successors(Some(episode), |&episode| links[episode].as_ref().map(|link| link.cause))
 }
 
 /// An episode that was tried as the cause of another.
@@ -81,7 +81,7 @@ pub(crate) fn candidates<'c>(
 
 struct Search<'a, 'c> {
     episodes: &'a Episodes<'c>,
-    nearby: Nearby,
+    nearby: Nearby<'a, 'c>,
     /// For each rule and each of its `[[caused_by]]`, these are the rules that it names and that have episodes.
     possible_causes: Vec<Vec<Vec<Kind>>>,
 }
@@ -109,7 +109,7 @@ impl<'a, 'c> Search<'a, 'c> {
     }
 
     /// Ranks all causes that fit.
-    fn best(&self, effect: EpisodeId, is_allowed: impl Fn(EpisodeId) -> bool) -> Option<Link<'c>> {
+    fn best(&self, effect: EpisodeId, is_allowed: impl Fn(EpisodeId) -> bool) -> Option<Box<Link<'c>>> {
         let mut fitting: Vec<Link> = Vec::new();
         for (caused_by, (by, rules)) in self.ways(effect) {
             let trial = Trial::new(&self.episodes[effect], by);
@@ -125,7 +125,7 @@ impl<'a, 'c> Search<'a, 'c> {
         fitting.sort_by_key(Link::rank);
         let (best, others) = fitting.split_first()?;
         let rival = others.iter().find(|other| other.fit.tier() == best.fit.tier() && self.is_a_rival(other, best));
-        Some(Link { rival: rival.map(|rival| (rival.cause, rival.by)), ..*best })
+        Some(Box::new(Link { rival: rival.map(|rival| (rival.cause, rival.by)), ..*best }))
     }
 
     /// Thousands of a group's clients can fail in one minute. The nearest in time mostly leaves few others a chance.

@@ -1,31 +1,38 @@
 //! Finds the episodes of a rule that are near enough to an effect, in time and by subject, to be tried as its cause.
 
+use std::hash::Hash;
 use std::ops::Range;
+use std::sync::OnceLock;
 
 use foldhash::HashMap;
-use rayon::prelude::*;
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 
 use super::episode::{Episode, EpisodeId, Episodes};
 use super::fit::Trial;
-use crate::cluster::{NodeId, ValueId};
+use crate::captures::ValueHash;
+use crate::cluster::NodeId;
 use crate::name;
 use crate::rule::{Cause, Kind};
 use crate::time::{Millis, TimeRange};
 
-/// Each list is in the order of the episodes' starts.
-pub(super) struct Nearby {
-    by_rule: HashMap<Kind, Vec<Entry>>,
+pub(super) struct Nearby<'a, 'c> {
+    episodes: &'a Episodes<'c>,
+    by_rule: HashMap<Kind, OfRule>,
+}
+
+/// Most rules are never tried as a cause, so each list is made when it is first asked for. They are in the order of the
+/// episodes' starts.
+#[derive(Default)]
+struct OfRule {
+    ids: Vec<EpisodeId>,
+    all: OnceLock<Vec<Entry>>,
     /// Thousands of groups or clients can fail in one minute, which is too many to try each against all others.
-    by_subject: HashMap<(Kind, Subject), Vec<Entry>>,
+    by_group: OnceLock<BySubject<ValueHash>>,
+    by_node: OnceLock<BySubject<NodeId>>,
 }
 
 /// `None` stands for an episode that could be about any of them.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Subject {
-    Group(Option<ValueId>),
-    Node(Option<NodeId>),
-}
+type BySubject<T> = HashMap<Option<T>, Vec<Entry>>;
 
 #[derive(Clone, Copy)]
 pub(super) struct Entry {
@@ -36,25 +43,13 @@ pub(super) struct Entry {
     latest_end: Millis,
 }
 
-impl Nearby {
-    pub(super) fn new(episodes: &Episodes) -> Self {
-        let mut all = Self { by_rule: HashMap::default(), by_subject: HashMap::default() };
-        let groups = Vec::from_par_iter(episodes.raw.par_iter().map(|episode| episode.distinct_value_ids(name::GROUP)));
-        for ((id, episode), groups) in episodes.iter_enumerated().zip(groups) {
-            let entry = Entry { episode: id, start: episode.start, end: episode.end(), latest_end: episode.end() };
-            all.by_rule.entry(episode.kind).or_default().push(entry);
-            let groups = or_any(groups).map(Subject::Group);
-            for subject in groups.chain(or_any(distinct_nodes(episode)).map(Subject::Node)) {
-                all.by_subject.entry((episode.kind, subject)).or_default().push(entry);
-            }
+impl<'a, 'c> Nearby<'a, 'c> {
+    pub(super) fn new(episodes: &'a Episodes<'c>) -> Self {
+        let mut by_rule: HashMap<Kind, OfRule> = HashMap::default();
+        for (id, episode) in episodes.iter_enumerated() {
+            by_rule.entry(episode.kind).or_default().ids.push(id);
         }
-        for entries in all.by_rule.values_mut().chain(all.by_subject.values_mut()) {
-            entries.sort_by_key(|entry| entry.start);
-            for later in 1..entries.len() {
-                entries[later].latest_end = entries[later].latest_end.max(entries[later - 1].latest_end);
-            }
-        }
-        all
+        Self { episodes, by_rule }
     }
 
     pub(super) fn has_any(&self, rule: Kind) -> bool {
@@ -62,26 +57,60 @@ impl Nearby {
     }
 
     pub(super) fn find(&self, rule: Kind, (effect, by): (&Episode, &Cause), trial: &Trial) -> Candidates<'_> {
-        let subjects = fitting_subjects(effect, by);
-        let lists: Vec<&Vec<Entry>> = if subjects.is_empty() {
-            self.by_rule.get(&rule).into_iter().collect()
-        } else {
-            subjects.into_iter().filter_map(|subject| self.by_subject.get(&(rule, subject))).collect()
-        };
-        let window = trial.window();
-        Candidates(lists.into_iter().map(|entries| &entries[overlapping(entries, window)]).collect())
+        let mut candidates =
+            Candidates(self.by_rule.get(&rule).map(|own| self.lists(own, effect, by)).unwrap_or_default());
+        candidates.narrow_to(trial.window());
+        candidates
+    }
+
+    /// A cause that is in none of these cannot fit.
+    fn lists<'r>(&self, rule: &'r OfRule, effect: &Episode, by: &Cause) -> Lists<'r> {
+        let must_share = |subject: &str| by.same.iter().any(|name| name == subject);
+        // `one_in` counts the records of all nodes.
+        if must_share(name::NODE)
+            && by.one_in.is_none()
+            && let Some(node) = effect.node.filter(|&node| effect.cluster().nodes.is_distinct(node))
+        {
+            return lists_of(rule.by_node.get_or_init(|| self.by_subject(rule, distinct_nodes)), &[node]);
+        }
+        let groups = if must_share(name::GROUP) { distinct_groups(effect) } else { SmallVec::new() };
+        if groups.is_empty() {
+            return smallvec![self.all(rule)];
+        }
+        lists_of(rule.by_group.get_or_init(|| self.by_subject(rule, distinct_groups)), &groups)
+    }
+
+    fn all<'r>(&self, rule: &'r OfRule) -> &'r [Entry] {
+        rule.all.get_or_init(|| {
+            let mut entries = Vec::from_iter(rule.ids.iter().map(|&id| Entry::new(id, &self.episodes[id])));
+            put_in_order(&mut entries);
+            entries
+        })
+    }
+
+    fn by_subject<T: Eq + Hash>(&self, rule: &OfRule, subjects: fn(&Episode) -> SmallVec<[T; 4]>) -> BySubject<T> {
+        let mut lists = BySubject::default();
+        for &id in &rule.ids {
+            for subject in or_any(subjects(&self.episodes[id])) {
+                lists.entry(subject).or_default().push(Entry::new(id, &self.episodes[id]));
+            }
+        }
+        lists.values_mut().for_each(|entries| put_in_order(entries));
+        lists
     }
 
     /// Those of any group, and also the nearest on either side of the window.
     pub(super) fn find_widely(&self, rule: Kind, trial: &Trial) -> impl Iterator<Item = EpisodeId> {
-        let entries = self.by_rule.get(&rule).map_or(&[][..], Vec::as_slice);
+        let entries = self.by_rule.get(&rule).map_or(&[][..], |rule| self.all(rule));
         let window = overlapping(entries, trial.window());
         entries[window.start.saturating_sub(1)..entries.len().min(window.end + 1)].iter().map(|entry| entry.episode)
     }
 }
 
 /// The episodes that are worth a trial. One that is about several subjects can come several times.
-pub(super) struct Candidates<'a>(SmallVec<[&'a [Entry]; 2]>);
+pub(super) struct Candidates<'a>(Lists<'a>);
+
+type Lists<'a> = SmallVec<[&'a [Entry]; 2]>;
 
 impl Candidates<'_> {
     pub(super) fn all(&self) -> impl Iterator<Item = &Entry> {
@@ -101,17 +130,26 @@ impl Candidates<'_> {
     }
 }
 
-/// A cause with none of these cannot fit. It is empty if any can.
-fn fitting_subjects(effect: &Episode, by: &Cause) -> Vec<Subject> {
-    let must_share = |subject: &str| by.same.iter().any(|name| name == subject);
-    let node = effect.node.filter(|&node| effect.cluster().nodes.is_distinct(node));
-    // `one_in` counts the records of all nodes.
-    if node.is_some() && must_share(name::NODE) && by.one_in.is_none() {
-        return vec![Subject::Node(node), Subject::Node(None)];
+impl Entry {
+    fn new(id: EpisodeId, episode: &Episode) -> Self {
+        Self { episode: id, start: episode.start, end: episode.end(), latest_end: episode.end() }
     }
-    let groups = if must_share(name::GROUP) { effect.distinct_value_ids(name::GROUP) } else { SmallVec::new() };
-    let any = (!groups.is_empty()).then_some(None);
-    groups.into_iter().map(Some).chain(any).map(Subject::Group).collect()
+}
+
+fn put_in_order(entries: &mut [Entry]) {
+    entries.sort_by_key(|entry| entry.start);
+    for later in 1..entries.len() {
+        entries[later].latest_end = entries[later].latest_end.max(entries[later - 1].latest_end);
+    }
+}
+
+fn lists_of<'a, T: Copy + Eq + Hash>(lists: &'a BySubject<T>, subjects: &[T]) -> Lists<'a> {
+    let keys = subjects.iter().copied().map(Some).chain([None]);
+    keys.filter_map(|subject| Some(&lists.get(&subject)?[..])).collect()
+}
+
+fn distinct_groups(episode: &Episode) -> SmallVec<[ValueHash; 4]> {
+    episode.distinct_value_hashes(name::GROUP)
 }
 
 fn or_any<T>(subjects: SmallVec<[T; 4]>) -> impl Iterator<Item = Option<T>> {

@@ -35,12 +35,12 @@ fn refused_proposals<'c>(cluster: &'c Cluster) -> Vec<&'c Signal> {
     for (signal, is_refusal) in
         signals::labelled(cluster, [(name::PARTITION_STATE, false), (name::ISR_CHANGE_REFUSED, true)])
     {
-        let replica = (signal.writer(), partitions.get(signal.captures_id()));
+        let replica = (signal.writer(), partitions.get(signal.message));
         if is_refusal {
             refused.extend(
                 proposals.remove(&replica).filter(|asked: &&Signal| signal.time - asked.time <= REFUSED_WITHIN),
             );
-        } else if new_isrs.get(signal.captures_id()).is_some() {
+        } else if new_isrs.get(signal.message).is_some() {
             proposals.insert(replica, signal);
         }
     }

@@ -15,7 +15,7 @@ pub(crate) struct Rival {
 
 impl Rival {
     pub(crate) fn by<'c>(self, links: &Links<'c>) -> Option<&'c Cause> {
-        links[self.effect]?.rival.map(|(_, by)| by)
+        links[self.effect].as_ref()?.rival.map(|(_, by)| by)
     }
 }
 
@@ -23,7 +23,8 @@ impl Rival {
 pub(super) fn find(root: EpisodeId, members: &[EpisodeId], episodes: &Episodes, links: &Links) -> Vec<Rival> {
     let mut rivals: Vec<Rival> = Vec::new();
     for &effect in members.iter().filter(|&&member| episodes[member].is_serious()) {
-        let Some((cause, _)) = links[effect].filter(|link| link.cause == root).and_then(|link| link.rival) else {
+        let Some((cause, _)) = links[effect].as_ref().filter(|link| link.cause == root).and_then(|link| link.rival)
+        else {
             continue;
         };
         let is_a_member = ancestry(links, cause).any(|ancestor| members.binary_search(&ancestor).is_ok());

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use crate::cluster::{CapturesId, Cluster, NodeId, Role, Signal, SourceId};
+use crate::cluster::{Cluster, MessageId, NodeId, Role, Signal, SourceId};
 use crate::known::Known;
 use crate::name;
 use crate::rule::{About, Advice, Amount, Platform, Rule, Target, Version, Way, When};
@@ -18,7 +18,7 @@ pub(crate) struct Scope<'c> {
     node: NodeId,
     writer: NodeId,
     source: SourceId,
-    captures: CapturesId,
+    message: MessageId,
     time: Millis,
 }
 
@@ -26,7 +26,7 @@ impl<'c> Scope<'c> {
     pub(super) fn of(cluster: &'c Cluster<'c>, signal: &Signal, about: About) -> Self {
         let writer = signal.speaker(&cluster.nodes);
         let node = cluster.subject(signal, about).unwrap_or(writer);
-        Self { cluster, node, writer, source: signal.source(), captures: signal.captures_id(), time: signal.time }
+        Self { cluster, node, writer, source: signal.source(), message: signal.message, time: signal.time }
     }
 
     fn own(&self, name: &str) -> Option<&'c str> {
@@ -50,7 +50,7 @@ impl<'c> Scope<'c> {
         if self.is_of_a_client() {
             return None;
         }
-        let (settings, captures) = (&self.cluster.settings, self.cluster.catalog.captures.get(self.captures));
+        let (settings, captures) = (&self.cluster.settings, self.cluster.catalog.messages.captures(self.message));
         let mut clues =
             [(name::TRANSACTIONAL_ID, name::TRANSACTIONAL_ID_SETTING), (name::GROUP, name::GROUP_SETTING)].into_iter();
         let client = clues.find_map(|(capture, setting)| settings.holder(setting, captures.get(capture)?))?;

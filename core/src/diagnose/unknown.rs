@@ -54,7 +54,7 @@ pub(super) fn add<'c>(
         // The links that are tried for the verdict go by these.
         if ending(kind, &episode).is_some() {
             episode.severity = Severity::Error;
-            episode.group_from = names_its_group(cluster, episode.first_signal()).map(Signal::captures_id);
+            episode.group_from = names_its_group(cluster, episode.first_signal()).map(|signal| signal.message);
         }
         if let Some((alarm, severity)) = judge.verdict(kind, &episode) {
             (episode.alarm, episode.severity) = (Some(alarm), severity);
@@ -70,7 +70,7 @@ pub(super) fn add<'c>(
 /// A rule can take a line to be harmless that was not, as nothing caught it.
 fn raise_those_that_ended_something(known: &mut Episodes) {
     known.raw.par_iter_mut().filter(|episode| !episode.is_serious()).for_each(|episode| {
-        if episode.value_ids(name::ENDS).next().is_some() {
+        if episode.value_hashes(name::ENDS).next().is_some() {
             (episode.alarm, episode.severity, episode.because) = (Some(Alarm::Ends), Severity::Error, None);
         }
     });
@@ -85,7 +85,7 @@ fn runs<'c>(cluster: &'c Cluster<'c>, kind: &UnexplainedKind<'c>) -> impl Iterat
             Trend::Growing { since, until, .. } => (since..until).contains(&signal.time),
             trend => is_paste || !trend.is_background(),
         };
-        if is_news || ends.get(signal.captures_id()).is_some() {
+        if is_news || ends.has(signal.message) {
             by_writer.entry((signal.writer(), is_dated(signal.time))).or_default().push(signal);
         }
     }
@@ -97,7 +97,7 @@ fn runs<'c>(cluster: &'c Cluster<'c>, kind: &UnexplainedKind<'c>) -> impl Iterat
 }
 
 fn ending(kind: &UnexplainedKind, error: &Episode) -> Option<Alarm> {
-    match error.value_ids(name::ENDS).next() {
+    match error.value_hashes(name::ENDS).next() {
         Some(_) => Some(Alarm::Ends),
         None if kind.signature.level == Level::Fatal => Some(Alarm::Fatal),
         None => None,
@@ -111,7 +111,7 @@ fn names_its_group<'c>(cluster: &'c Cluster<'c>, error: &Signal) -> Option<&'c S
     }
     let groups = cluster.column(name::GROUP);
     let until_then = cluster.signals[..cluster.signals.partition_point(|signal| signal <= error)].iter().rev();
-    until_then.take(MOST_LOOKED_BACK).find(|it| it.writer() == error.writer() && groups.get(it.captures_id()).is_some())
+    until_then.take(MOST_LOOKED_BACK).find(|it| it.writer() == error.writer() && groups.has(it.message))
 }
 
 /// A program often says in a line that something failed, next to the record that has the exception.

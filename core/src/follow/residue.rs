@@ -36,7 +36,7 @@ impl Residues {
         let mut latest = HashMap::default();
         for (chunk, ranges) in digest.chunks.iter().zip(digest.ranges()) {
             let signals = digest.lists.signals[ranges.signals].iter();
-            let last_lines: HashMap<_, u32> = signals.map(|signal| (signal.content, signal.line)).collect();
+            let last_lines: HashMap<_, u32> = signals.map(|signal| (signal.message, signal.line)).collect();
             for (message, line) in last_lines {
                 if let Some(topic) = topic(chunk, digest.tables[chunk.tables].messages.get(message)) {
                     latest.entry(topic).and_modify(|latest: &mut u32| *latest = line.max(*latest)).or_insert(line);

@@ -6,7 +6,6 @@ use rayon::prelude::*;
 
 use super::selection::Selection;
 use super::{baseline, events, history, incident, inventory, settings, standing};
-use crate::captures::Captures;
 use crate::cluster::{Cluster, Label};
 use crate::diagnose::Diagnosis;
 use crate::report::{Report, RuleText, private_names};
@@ -36,7 +35,8 @@ pub(crate) fn report<'c>(
     let history = states.filter(|_| !is_for_a_timeline).map(|states| history::of(cluster, &states));
     drop(links);
     let new_rules = options.baseline.as_ref().map(|good| (good, baseline::new_rules(&episodes, window, good)));
-    let mut shown = Selection::new(episodes, (in_full, in_outline), &mentioned, window);
+    let only_incidents = !in_outline.is_empty() || (options.only_incidents && !in_full.is_empty());
+    let mut shown = Selection::new(episodes, (in_full, in_outline), &mentioned, (!only_incidents).then_some(window));
     if is_for_a_timeline {
         shown.put_all_in_outline();
     }
@@ -48,7 +48,8 @@ pub(crate) fn report<'c>(
         events = Some(events::list(cluster, &shown, window, pictured.map(events::Thinning::around)));
     }
     if is_detailed && !is_for_a_timeline {
-        names = Some(private_names(cluster.catalog.captures.iter().flat_map(Captures::iter)));
+        let messages = &cluster.catalog.messages;
+        names = Some(private_names(messages.ids().flat_map(|id| messages.captures(id).iter())));
     }
     let overview = inventory::overview(cluster, window);
     let mut report = Report {

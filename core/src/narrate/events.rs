@@ -111,10 +111,13 @@ fn add_other_runs<'c>(cluster: &'c Cluster<'c>, window: Window, all: &mut Vec<Ru
     let mut others: Vec<&Signal> = (cluster.signals.iter())
         .filter(|signal| has_words(cluster, signal) && told.insert((signal.source(), signal.line)))
         .collect();
-    let key = |signal: &&Signal| (signal.captures_id(), signal.kind(), subject(cluster, signal));
+    let key = |signal: &&Signal| (cluster.captures(signal).hash(), signal.kind(), subject(cluster, signal));
     drop(told);
     others.par_sort_by_cached_key(key);
-    for run in others.chunk_by(|a, b| key(a) == key(b)).flat_map(repeats) {
+    let are_alike = |a: &&Signal, b: &&Signal| {
+        (a.message == b.message && subject(cluster, a) == subject(cluster, b)) || key(a) == key(b)
+    };
+    for run in others.chunk_by(are_alike).flat_map(repeats) {
         // A run that reaches into the window stays whole, as it does when a saved report or the page is narrowed.
         if window.overlaps(run[0].time, run[run.len() - 1].time) {
             all.push(Run { start: run[0].time, signals: run.into(), finding: None });

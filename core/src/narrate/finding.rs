@@ -65,8 +65,9 @@ fn evidence(episode: &Episode) -> Vec<Evidence> {
             chosen.push(signal);
         }
     }
+    let quoted_line = |signal: &Signal| (signal.source(), episode.cluster().catalog.quotes.file_line(signal.quote));
     for signal in episode.longest().into_iter().chain([episode.last_signal()]) {
-        if !chosen.iter().any(|other| other.quote == signal.quote) {
+        if !chosen.iter().any(|other| quoted_line(other) == quoted_line(signal)) {
             chosen.push(signal);
         }
     }

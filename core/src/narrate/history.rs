@@ -37,7 +37,7 @@ fn periods(cluster: &Cluster, states: &States) -> Vec<Period> {
         }
     }
     for group in &states.groups {
-        all.extend(group.rebalances.iter().map(|rebalance| (State::Rebalancing, group.name, rebalance.interval)));
+        all.extend(group.rebalances.iter().map(|rebalance| (State::Rebalancing, group.name, rebalance.interval())));
     }
     all.sort_by_key(|&(state, subject, interval)| (interval.start, state, subject));
 

@@ -75,7 +75,7 @@ pub(super) fn in_outline(incident: &Incident, episodes: &Episodes) -> report::In
 fn links_of(incident: &Incident, episodes: &Episodes, links: &Links) -> Vec<report::Link> {
     let mut written = Vec::new();
     for &effect in &incident.members {
-        let Some(link) = links[effect] else { continue };
+        let Some(link) = &links[effect] else { continue };
         written.push(report::Link {
             cause: finding_id(link.cause),
             effect: finding_id(effect),

@@ -21,16 +21,16 @@ pub(super) struct Selection<'c> {
 }
 
 impl<'c> Selection<'c> {
-    /// Frees the other episodes. Those that are in no incident are left out as soon as any incident is in outline.
+    /// Frees the other episodes. Those that are in no incident are kept if they reach into `others`.
     pub(super) fn new(
         episodes: Episodes<'c>,
         (in_full, in_outline): (&[Incident], &[Incident]),
         mentioned: &[EpisodeId],
-        window: Window,
+        others: Option<Window>,
     ) -> Self {
         let mut depths: IndexVec<EpisodeId, Option<Depth>> = IndexVec::with_capacity(episodes.len());
         for episode in &episodes {
-            let is_wanted = in_outline.is_empty() && window.overlaps(episode.first, episode.end());
+            let is_wanted = others.is_some_and(|window| window.overlaps(episode.first, episode.end()));
             depths.push(if is_wanted { Some(Depth::Full) } else { None });
         }
         // An incident that reaches into the window keeps its cause, however early that was.

@@ -1,10 +1,10 @@
 //! Where in a record the captures of a wording are. The spans hold for every record of the same shape.
 
-use std::borrow::Cow;
 use std::ops::Range;
 
 use crate::captures::CapturesBuilder;
 use crate::exception::{self, Trace};
+use crate::record::Record;
 use crate::rule::Wording;
 use crate::words::text_of;
 
@@ -58,34 +58,54 @@ impl<'r> CaptureSpans<'r> {
     pub(crate) fn write(
         &self,
         positions: Range<usize>,
-        text: &[u8],
+        text: Text<'r>,
         unwanted: Option<&str>,
-        captures: &mut CapturesBuilder,
+        captures: &mut CapturesBuilder<'r>,
     ) {
         for (name, value) in self.0[positions].iter().filter(|&&(name, _)| unwanted != Some(name)) {
             match value {
-                Value::Fixed(value) => captures.offer(name, value),
-                Value::At(range) => captures.offer(name, &read(text, range.clone())),
+                Value::Fixed(value) => captures.offer_fixed(name, value),
+                Value::At(range) if ends_in_mid_word(text.all, range) => {
+                    captures.offer(name, completed(text.all, range))
+                }
+                Value::At(range) => match text.first_line.get(range.clone()) {
+                    Some(value) => captures.offer_from_line(name, value),
+                    None => captures.offer(name, text_of(text.all.get(range.clone()).unwrap_or_default())),
+                },
             }
         }
     }
 }
 
-/// A message that was cut in mid-word gets the rest of that word, and a mark if its line goes on.
-fn read(text: &[u8], range: Range<usize>) -> Cow<'_, str> {
-    let value = text.get(range.clone()).unwrap_or_default();
-    let is_in_a_word = range.len() >= SHORTEST_MESSAGE
-        && text.get(range.end - 1..=range.end).is_some_and(|pair| pair.iter().all(u8::is_ascii_alphanumeric))
-        && value.contains(&b' ');
-    if !is_in_a_word {
-        return text_of(value);
+/// A record's text. Nearly all captures are in its first line, which is checked once for all of them.
+#[derive(Clone, Copy)]
+pub(crate) struct Text<'a> {
+    all: &'a [u8],
+    /// It is empty if that is not valid UTF-8.
+    first_line: &'a str,
+}
+
+impl<'a> Text<'a> {
+    pub(crate) fn new(all: &'a [u8]) -> Self {
+        Self::of(&Record::new(all, 0, 1, None))
     }
+
+    pub(super) fn of(record: &Record<'a>) -> Self {
+        Self { all: record.text, first_line: str::from_utf8(record.first_line()).unwrap_or_default() }
+    }
+}
+
+#[inline]
+fn ends_in_mid_word(text: &[u8], range: &Range<usize>) -> bool {
+    range.len() >= SHORTEST_MESSAGE
+        && text.get(range.end - 1..=range.end).is_some_and(|pair| pair.iter().all(u8::is_ascii_alphanumeric))
+        && text[range.clone()].contains(&b' ')
+}
+
+/// Gives a message the rest of its last word, and a mark if its line goes on.
+fn completed(text: &[u8], range: &Range<usize>) -> String {
     let end = range.end + text[range.end..].iter().take_while(|byte| !byte.is_ascii_whitespace()).count();
     let words = String::from_utf8_lossy(&text[range.start..end]);
     let rest_of_line = text[end..].split(|&byte| byte == b'\n').next().unwrap_or_default();
-    if rest_of_line.trim_ascii().is_empty() {
-        words.trim_end_matches('.').to_owned().into()
-    } else {
-        format!("{words} […]").into()
-    }
+    if rest_of_line.trim_ascii().is_empty() { words.trim_end_matches('.').to_owned() } else { format!("{words} […]") }
 }

@@ -6,7 +6,7 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 use super::activity::Activity;
 use super::draft::Draft;
 use super::fallback::{self, Fallback};
-use super::lists::{ListLengths, Lists, RawSignal, SampleLine};
+use super::lists::{ListLengths, Lists, RawSignal, SampleLine, Unattributed};
 use super::matcher::Matcher;
 use super::memo::Memo;
 use super::quote::{KeyedQuote, Quote, QuoteId, QuoteTexts, SettingLine};
@@ -39,8 +39,9 @@ impl<'r> Scanner<'r> {
 
     pub(super) fn into_tables(mut self) -> Tables {
         self.quote_texts.settle();
-        self.memo.table.messages.shrink_to_fit();
-        Tables { messages: self.memo.table.messages, quote_texts: self.quote_texts }
+        let mut messages = self.memo.drafter.table.messages;
+        messages.settle();
+        Tables { messages, quote_texts: self.quote_texts }
     }
 
     /// Adds the chunk's items to `lists`.
@@ -61,7 +62,7 @@ impl<'r> Scanner<'r> {
         for record in chunk.records() {
             let own_hits = take_hits(&mut hits, &record);
             if (is_properties || record.head.is_none())
-                && let Some(settings) = self.memo.table.draft_properties(&record)
+                && let Some(settings) = self.memo.drafter.draft_properties(&record)
             {
                 collector.add_signal(&record, &[], &settings);
             }
@@ -202,8 +203,8 @@ impl Collector<'_> {
                 id
             }
         };
-        let (time, text_hash, content) = (self.stamp.into(), draft.text_hash, draft.message);
-        self.lists.signals.push(RawSignal { time, line, text_hash, content, quote });
+        let (time, text_hash, message) = (self.stamp.into(), draft.text_hash, draft.stored.message);
+        self.lists.signals.push(RawSignal { time, line, text_hash, message, quote, who: Unattributed::default() });
     }
 
     fn quote(&mut self, record: &Record, strays: &[Record], draft: &Draft, file_line: u32) -> Quote {
@@ -230,8 +231,8 @@ impl Collector<'_> {
     /// episode, so that an episode's first line is the first of its slot. Lines that no finding quotes need only one
     /// quote for the whole file.
     fn quote_key(&self, draft: &Draft) -> u64 {
-        let slot = draft.quote_slot.map_or(0, |gap| self.stamp.wall / gap);
-        xxh3_64_with_seed(&slot.to_le_bytes(), draft.subject_hash)
+        let slot = draft.stored.quote_slot.map_or(0, |gap| self.stamp.wall / gap);
+        xxh3_64_with_seed(&slot.to_le_bytes(), draft.stored.subject_hash)
     }
 
     /// Returns a line's numbers in its stream and in the file. The summary keeps the pair if they differ.
@@ -265,7 +266,7 @@ fn setting_lines<'a>(matcher: &Matcher, chunk: &Chunk, record: &Record<'a>, quot
 /// Condenses the part of a record that a draft is about, if a report can show an exception or a message of it.
 fn trace(record: &Record, strays: &[Record], draft: &Draft) -> String {
     let is_plain_info = record.level().is_some_and(|level| level < Level::Warn) && record.first_line() == record.text;
-    if draft.kind != Kind::UNEXPLAINED && (draft.quote_slot.is_none() || is_plain_info) {
+    if draft.kind != Kind::UNEXPLAINED && (draft.stored.quote_slot.is_none() || is_plain_info) {
         return String::new();
     }
     let earlier = strays.partition_point(|stray| stray.start <= record.start + draft.offset);

@@ -11,7 +11,7 @@ use serde::de::Error;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::lists::{ListRanges, Lists};
-use super::message::Message;
+use super::message::{Message, MessageId};
 use super::summary::{ChunkSummary, FileId, Tables, TablesId};
 use crate::captures::Captures;
 use crate::input::Problem;
@@ -146,7 +146,7 @@ impl Digest {
         self.chunks.iter().zip(self.ranges()).flat_map(|(chunk, ranges)| {
             self.lists.signals[ranges.signals]
                 .iter()
-                .map(|signal| self.tables[chunk.tables].messages.get(signal.content))
+                .map(|signal| self.tables[chunk.tables].messages.get(signal.message))
         })
     }
 
@@ -154,16 +154,19 @@ impl Digest {
     /// ids that a digest holds have their own range check disabled, as that would panic on a garbled one.
     fn is_consistent(&self) -> bool {
         let ranges = self.ranges();
+        let starts: Option<IndexVec<TablesId, _>> = self.tables.iter().map(|tables| tables.messages.check()).collect();
+        let Some(starts) = starts else { return false };
         u32::try_from(self.files).is_ok()
             && self.lists.ends_with(&ranges.last().cloned().unwrap_or_default())
-            && self.chunks.iter().zip(ranges).all(|(chunk, ranges)| self.has_valid_ids(chunk, ranges))
+            && self.chunks.iter().zip(ranges).all(|(chunk, ranges)| self.has_valid_ids(chunk, ranges, &starts))
     }
 
-    fn has_valid_ids(&self, chunk: &ChunkSummary, ranges: ListRanges) -> bool {
+    fn has_valid_ids(&self, chunk: &ChunkSummary, ranges: ListRanges, starts: &IndexVec<TablesId, Vec<bool>>) -> bool {
         let Some(tables) = self.tables.get(chunk.tables) else { return false };
         let (signals, quotes) = (&self.lists.signals[ranges.signals], &self.lists.quotes[ranges.quotes]);
+        let is_a_message = |id: MessageId| starts[chunk.tables].get(id.index()) == Some(&true);
         chunk.file < self.files
-            && signals.iter().all(|signal| signal.content < tables.messages.len() && signal.quote < quotes.len())
+            && signals.iter().all(|signal| is_a_message(signal.message) && signal.quote < quotes.len())
             && quotes.iter().all(|keyed| tables.quote_texts.holds(keyed.quote))
     }
 }
@@ -185,7 +188,7 @@ impl<'de> Deserialize<'de> for Digest {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::scan::{MessageId, QuoteId, QuoteTexts};
+    use crate::scan::{QuoteId, QuoteTexts};
     use crate::{Analyzer, Input, Options, RuleSet};
 
     #[test]
@@ -204,7 +207,8 @@ mod tests {
         assert!(!opens_after(|digest| digest.chunks.truncate(1)));
         assert!(!opens_after(|digest| digest.files = 1));
         assert!(!opens_after(|digest| digest.lists.runs.clear()));
-        assert!(!opens_after(|digest| digest.lists.signals[0].content = MessageId::from_raw(u32::MAX)));
+        assert!(!opens_after(|digest| digest.lists.signals[0].message = MessageId::from_raw(u32::MAX)));
+        assert!(!opens_after(|digest| digest.lists.signals[0].message += 1));
         assert!(!opens_after(|digest| digest.lists.signals[0].quote = QuoteId::from_raw(u32::MAX)));
         assert!(!opens_after(|digest| digest.tables.iter_mut().for_each(|it| it.quote_texts = QuoteTexts::default())));
     }

@@ -17,33 +17,46 @@ use crate::time::PackedStamp;
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Lists {
     /// Their ids refer to the chunk's tables and to the chunk's own quotes.
-    pub signals: Vec<RawSignal<PackedStamp, MessageId>>,
+    pub signals: Vec<ScannedSignal>,
     pub runs: Vec<Activity>,
     pub quotes: Vec<KeyedQuote>,
     pub samples: Vec<SampleLine>,
 }
 
-/// A recognised record on its way to becoming a signal. Its time `T` and its content `C` change their types as the
-/// steps of `cluster` learn more, but not their sizes, so that the list is converted in place.
+/// A recognised record on its way to becoming a signal. Its time `T` and what is known of its nodes `W` change their
+/// types as the steps of `cluster` learn more, but not their sizes, so that the list is converted in place.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub(crate) struct RawSignal<T, C> {
+#[serde(bound(deserialize = "T: Deserialize<'de>, W: Default"))]
+pub(crate) struct RawSignal<T, W> {
     pub time: T,
     /// This counts the lines of the record's stream, oldest first, so it tells records apart and orders them.
     pub line: u32,
     /// The copies of a record in other files have the same hash.
     pub text_hash: u32,
-    pub content: C,
+    pub message: MessageId,
     /// The quote is of this line, or of an earlier one that can stand in for it.
     pub quote: QuoteId,
+    #[serde(skip)]
+    pub who: W,
 }
 
-impl<T, C> RawSignal<T, C> {
-    pub(crate) fn at<U>(self, time: U) -> RawSignal<U, C> {
-        RawSignal { time, line: self.line, text_hash: self.text_hash, content: self.content, quote: self.quote }
+pub(crate) type ScannedSignal = RawSignal<PackedStamp, Unattributed>;
+
+/// The room for what is not known during the scan.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Unattributed {
+    _room: [u32; 2],
+}
+
+impl<T, W> RawSignal<T, W> {
+    pub(crate) fn at<U>(self, time: U) -> RawSignal<U, W> {
+        let Self { line, text_hash, message, quote, who, .. } = self;
+        RawSignal { time, line, text_hash, message, quote, who }
     }
 
-    pub(crate) fn with_content<D>(self, content: D) -> RawSignal<T, D> {
-        RawSignal { time: self.time, line: self.line, text_hash: self.text_hash, content, quote: self.quote }
+    pub(crate) fn by<V>(self, who: V) -> RawSignal<T, V> {
+        let Self { time, line, text_hash, message, quote, .. } = self;
+        RawSignal { time, line, text_hash, message, quote, who }
     }
 }
 
@@ -78,7 +91,7 @@ pub(crate) struct ListRanges {
 /// One chunk's items.
 #[derive(Clone, Copy)]
 pub(crate) struct ChunkItems<'a> {
-    pub signals: &'a [RawSignal<PackedStamp, MessageId>],
+    pub signals: &'a [ScannedSignal],
     pub runs: &'a [Activity],
     pub quotes: &'a [KeyedQuote],
     pub samples: &'a [SampleLine],

@@ -1,10 +1,12 @@
 //! Takes the secrets out of a digest, before it leaves the machine.
 
 use foldhash::HashMap;
+use index_vec::IndexVec;
 use rayon::prelude::*;
 
 use super::digest::Digest;
-use super::summary::Tables;
+use super::message::{MessageId, MessageList};
+use super::summary::{Tables, TablesId};
 use crate::captures::{Captures, CapturesBuilder};
 use crate::name;
 use crate::secrets::{MASK, mask_secrets};
@@ -12,7 +14,7 @@ use crate::secrets::{MASK, mask_secrets};
 pub(super) fn without_secrets(mut digest: Digest) -> Digest {
     let has_secret: Vec<_> = digest.tables.iter().map(|tables| tables.quote_texts.find(holds_a_secret)).collect();
     // A value can be a secret only by the words before it, which its line has and its capture does not.
-    let mut lines_with_secrets: HashMap<String, String> = HashMap::default();
+    let mut lines_with_secrets: HashMap<u64, String> = HashMap::default();
     for (chunk, ranges) in digest.chunks.iter().zip(digest.ranges()) {
         let Tables { messages, quote_texts: texts } = &mut digest.tables[chunk.tables];
         let quotes = &mut digest.lists.quotes[ranges.quotes];
@@ -20,7 +22,7 @@ pub(super) fn without_secrets(mut digest: Digest) -> Digest {
         for signal in &digest.lists.signals[ranges.signals] {
             let quote = quotes[signal.quote.index()].quote;
             if has_secret(quote) {
-                let captures = messages.get(signal.content).captures.0.to_owned();
+                let captures = messages.captures(signal.message).hash();
                 lines_with_secrets.entry(captures).or_insert_with(|| texts.whole(quote));
             }
         }
@@ -28,14 +30,11 @@ pub(super) fn without_secrets(mut digest: Digest) -> Digest {
             keyed.quote = texts.rewrite(keyed.quote, mask_secrets);
         }
     }
-    for tables in &mut digest.tables {
-        let unmasked = std::mem::take(&mut tables.messages);
-        let masked = Vec::from_par_iter((0..unmasked.len()).into_par_iter().map(|position| {
-            let captures = unmasked.get(position.into()).captures;
-            masked_captures(captures, lines_with_secrets.get(captures.0).map(String::as_str))
-        }));
-        for (message, masked) in unmasked.iter().zip(masked) {
-            tables.messages.push(message.with(masked.captures()));
+    let new_ids: IndexVec<TablesId, _> =
+        digest.tables.iter_mut().map(|tables| mask_messages(&mut tables.messages, &lines_with_secrets)).collect();
+    for (chunk, ranges) in digest.chunks.iter().zip(digest.ranges()) {
+        for signal in &mut digest.lists.signals[ranges.signals] {
+            signal.message = new_ids[chunk.tables].get(&signal.message).copied().unwrap_or(signal.message);
         }
     }
     for text in digest.lists.samples.iter_mut().filter_map(|line| line.text.as_mut()) {
@@ -44,24 +43,41 @@ pub(super) fn without_secrets(mut digest: Digest) -> Digest {
     for problem in &mut digest.problems {
         problem.reason = mask_secrets(std::mem::take(&mut problem.reason));
     }
-    // This leaves the texts behind that were rewritten.
+    // This leaves the texts and the messages behind that were rewritten.
     digest.compacted()
+}
+
+/// Adds a masked copy of each message that has a secret, and returns the new ids by the old.
+fn mask_messages(
+    messages: &mut MessageList,
+    lines_with_secrets: &HashMap<u64, String>,
+) -> HashMap<MessageId, MessageId> {
+    let unmasked = messages.clone();
+    let masked = Vec::from_par_iter(Vec::from_iter(unmasked.ids()).into_par_iter().filter_map(|id| {
+        let captures = unmasked.captures(id);
+        Some((id, masked_captures(captures, lines_with_secrets.get(&captures.hash()).map(String::as_str))?))
+    }));
+    masked.into_iter().map(|(id, captures)| (id, messages.push(unmasked.get(id).with(&captures)))).collect()
 }
 
 fn holds_a_secret(text: &str) -> bool {
     mask_secrets(text.to_owned()) != text
 }
 
-fn masked_captures(captures: Captures, line: Option<&str>) -> CapturesBuilder {
+/// There are none if they have no secret.
+fn masked_captures<'a>(captures: Captures<'a>, line: Option<&str>) -> Option<CapturesBuilder<'a>> {
     let line = line.map(|line| (line, mask_secrets(line.to_owned())));
-    let mut masked = CapturesBuilder::default();
+    let mut masked = None;
     for (capture, value) in captures.iter() {
         let alone = mask_secrets(value.to_owned());
         let setting = captures.get(name::SETTING).filter(|_| capture == name::VALUE);
         let is_secret_in_its_line =
             line.as_ref().is_some_and(|(before, after)| before.contains(value) && !after.contains(value))
                 || setting.is_some_and(|setting| holds_a_secret(&format!("{setting}={value}")));
-        masked.offer(capture, if alone == value && is_secret_in_its_line { MASK } else { &alone });
+        if alone != value || is_secret_in_its_line {
+            let changed = masked.get_or_insert_with(|| captures.to_builder());
+            changed.replace(capture, if alone == value { MASK } else { &alone });
+        }
     }
     masked
 }

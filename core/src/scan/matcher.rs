@@ -5,10 +5,9 @@ use std::ops::Range;
 use foldhash::{HashMap, HashSet};
 use indexmap::IndexMap;
 use smallvec::SmallVec;
-use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::capture_spans::CaptureSpans;
-use crate::captures::{Captures, CapturesBuilder};
+use crate::captures::CapturesBuilder;
 use crate::name;
 use crate::prefilter::{Hit, Prefilter};
 use crate::record::Record;
@@ -187,7 +186,7 @@ impl<'r> Matcher<'r> {
     }
 
     /// Takes the declared settings from lines of `name = value`. Others may be secrets, and are never stored.
-    pub(super) fn read_settings(&self, text: &[u8], captures: &mut CapturesBuilder) {
+    pub(super) fn read_settings<'a>(&self, text: &'a [u8], captures: &mut CapturesBuilder<'a>) {
         for line in text.split(|&byte| byte == b'\n') {
             if let Some((name, value)) = name_and_value(line)
                 && let Ok(name) = str::from_utf8(name)
@@ -196,7 +195,7 @@ impl<'r> Matcher<'r> {
                 let value = String::from_utf8_lossy(value);
                 let value = value.strip_prefix('[').and_then(|list| list.strip_suffix(']')).unwrap_or(&value);
                 if value != "null" {
-                    captures.offer(name, &value.replace(", ", ","));
+                    captures.offer(name, value.replace(", ", ","));
                 }
             }
         }
@@ -213,10 +212,9 @@ impl<'r> Matcher<'r> {
         self.shortest_gaps.get(&kind).copied()
     }
 
-    /// The hash is equal for lines that could not be in different findings of a rule, were they close in time.
-    pub(super) fn subject_hash(&self, captures: Captures) -> u64 {
-        let subjects = captures.iter().filter(|(name, _)| self.subjects.contains(name));
-        subjects.fold(0, |hash, (_, value)| xxh3_64_with_seed(value.as_bytes(), hash))
+    /// Lines that differ in this capture could be in different findings of a rule, however close they are in time.
+    pub(super) fn is_a_subject(&self, name: &str) -> bool {
+        self.subjects.contains(name)
     }
 }
 

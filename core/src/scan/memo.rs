@@ -9,7 +9,7 @@ use std::ops::Range;
 use foldhash::HashMap;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
-use super::draft::{Draft, MessageTable};
+use super::draft::{Draft, Drafter};
 use super::fallback::Fallback;
 use super::matcher::{Matcher, Matches};
 use super::payoff::Payoff;
@@ -25,7 +25,7 @@ const SIGHTINGS: usize = 1 << 16;
 
 pub(super) struct Memo<'r> {
     matcher: &'r Matcher<'r>,
-    pub table: MessageTable<'r>,
+    pub drafter: Drafter<'r>,
     /// Each entry is a range of `drafts`.
     by_text: HashMap<u64, Range<usize>>,
     drafts: Vec<Draft>,
@@ -48,7 +48,7 @@ impl<'r> Memo<'r> {
     pub(super) fn new(matcher: &'r Matcher<'r>) -> Self {
         Self {
             matcher,
-            table: MessageTable::new(matcher),
+            drafter: Drafter::new(matcher),
             by_text: HashMap::default(),
             drafts: Vec::new(),
             kept_drafts: 0,
@@ -92,7 +92,7 @@ impl<'r> Memo<'r> {
 
     fn draft_afresh(&mut self, record: &Record, hits: &[Hit], fallback: Fallback, to_be_kept: bool) {
         self.matcher.apply(record, hits, fallback != Fallback::Nothing, to_be_kept, &mut self.matches);
-        self.table.draft(record, &self.matches, fallback, &mut self.drafts);
+        self.drafter.draft(record, &self.matches, fallback, &mut self.drafts);
     }
 
     /// Hashes all of a record but the digits of its stamp.
@@ -125,7 +125,7 @@ impl<'r> Memo<'r> {
         let key = xxh3_64_with_seed(&self.shape, hits_hash);
         let has_come_again = match self.by_shape.get(&key) {
             Some(Some(matches)) => {
-                self.table.draft(record, matches, fallback, &mut self.drafts);
+                self.drafter.draft(record, matches, fallback, &mut self.drafts);
                 let holds_for_any_stamp = !matches.depend_on_digits_in(&stamp);
                 self.payoff_of(hits).note_hit();
                 return holds_for_any_stamp;
@@ -194,11 +194,10 @@ mod tests {
         let record = lines.records(text.as_bytes(), 1).next().unwrap();
         let hits = memo.matcher.prefilter.find(record.text);
         let drafts = memo.drafts(&record, &hits, Fallback::Unexplained).to_vec();
-        let describe = |Draft { kind, message, offset, subject_hash, text_hash, quote_slot }| {
-            format!(
-                "{kind:?} {offset} {subject_hash} {text_hash} {quote_slot:?} {:?}",
-                memo.table.messages.get(message)
-            )
+        let describe = |Draft { kind, stored, offset, text_hash }| {
+            let (message, subject_hash) = (memo.drafter.table.messages.get(stored.message), stored.subject_hash);
+            let message = message.with(Vec::from_iter(message.captures.iter()));
+            format!("{kind:?} {offset} {subject_hash} {text_hash} {:?} {message:?}", stored.quote_slot)
         };
         drafts.into_iter().map(describe).collect()
     }

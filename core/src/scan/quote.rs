@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::payoff::Payoff;
-use super::text_store::{TextId, TextStore};
+use crate::text_store::{TextId, TextStore};
 use crate::words::text_of;
 
 /// A `u64` holds this many decimal digits, which is two more than Kafka's stamp has.
@@ -27,7 +27,7 @@ index_vec::define_index_type! {
 }
 
 /// A line of a file, whose text the [`QuoteTexts`] that made it can give back.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Quote {
     pub file_line: u32,
     skeleton: TextId,

@@ -4,14 +4,11 @@ use foldhash::HashMap;
 use index_vec::IndexVec;
 
 use super::digest::Digest;
-use super::lists::{ChunkItems, Lists, RawSignal};
+use super::lists::{ChunkItems, Lists, RawSignal, ScannedSignal};
 use super::message::{Message, MessageId};
 use super::quote::{KeyedQuote, QuoteId};
 use super::summary::{ChunkSummary, StampBounds, Tables, TablesId};
 use crate::captures::Captures;
-use crate::time::PackedStamp;
-
-pub(crate) type ScannedSignal = RawSignal<PackedStamp, MessageId>;
 
 pub(crate) struct Selection<'a> {
     from: &'a Digest,
@@ -65,7 +62,7 @@ impl<'a> Selection<'a> {
     pub(crate) fn finish(self) -> Digest {
         let Self { from, chunks, lists, mut tables, .. } = self;
         tables.quote_texts.settle();
-        tables.messages.shrink_to_fit();
+        tables.messages.settle();
         Digest { chunks, lists, tables: index_vec::index_vec![tables], files: from.files, ..Digest::default() }
     }
 
@@ -83,18 +80,18 @@ impl<'a> Selection<'a> {
         let mut new_quotes: IndexVec<QuoteId, Option<QuoteId>> = index_vec::index_vec![None; old_quotes.len()];
         let mut own = Lists::default();
         for signal in items.signals {
-            let message = old.messages.get(signal.content);
+            let message = old.messages.get(signal.message);
             if !is_wanted(signal, message) {
                 continue;
             }
-            let content = *(self.new_ids.entry((chunk.tables, signal.content)))
-                .or_insert_with(|| self.tables.messages.push(message));
+            let message = *(self.new_ids.entry((chunk.tables, signal.message)))
+                .or_insert_with(|| self.tables.messages.copy(message));
             let quote = *new_quotes[signal.quote].get_or_insert_with(|| {
                 let KeyedQuote { key, quote } = old_quotes[signal.quote.index()];
                 own.quotes.push(KeyedQuote { key, quote: self.tables.quote_texts.copy(&old.quote_texts, quote) });
                 QuoteId::new(own.quotes.len() - 1)
             });
-            own.signals.push(RawSignal { content, quote, ..*signal });
+            own.signals.push(RawSignal { message, quote, ..*signal });
         }
         own
     }

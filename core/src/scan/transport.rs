@@ -16,7 +16,7 @@ use crate::own_output::DIGEST_OPENING;
 use crate::rule::{Kind, RuleSet};
 
 /// This has to go up with every change to what a digest holds or means.
-const FORMAT: u32 = 4;
+const FORMAT: u32 = 5;
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 const LONGEST_HEADER: u64 = 4 << 10;
 
@@ -39,7 +39,10 @@ pub(crate) fn write(digest: Digest, rules: &RuleSet, origin: &str, out: &mut dyn
     let origin = origin.replace(|c: char| c.is_control() || "/\\".contains(c), "_");
     let origin = &origin[..origin.floor_char_boundary(255)];
     let mut digest = masking::without_secrets(with_origin(digest, origin));
-    digest.tables.iter_mut().for_each(|tables| tables.quote_texts.unpack());
+    for tables in &mut digest.tables {
+        tables.messages.unpack();
+        tables.quote_texts.unpack();
+    }
     let mut packed = DeflateEncoder::new(Vec::new(), Compression::default());
     packed.write_all(&postcard::to_stdvec(&digest).map_err(io::Error::other)?)?;
     let packed = packed.finish()?;
@@ -109,8 +112,8 @@ fn unpack(header: &str, packed: &[u8], rules: &RuleSet) -> Result<Digest, Refusa
 }
 
 fn has_known_kinds(digest: &Digest, rules: &RuleSet) -> bool {
-    digest.tables.iter().flat_map(|tables| tables.messages.iter()).all(|message| {
-        matches!(message.kind, Kind::HINT | Kind::UNEXPLAINED | Kind::PROPERTIES)
-            || usize::from(message.wording) < rules.wordings(message.kind).len()
+    digest.tables.iter().flat_map(|tables| tables.messages.forms()).all(|form| {
+        matches!(form.kind, Kind::HINT | Kind::UNEXPLAINED | Kind::PROPERTIES)
+            || usize::from(form.wording) < rules.wordings(form.kind).len()
     })
 }

@@ -6,7 +6,7 @@ use foldhash::HashMap;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::fallback::Fallback;
-use crate::captures::{Captures, CapturesBuilder};
+use crate::captures::CapturesBuilder;
 use crate::exception::{self, Trace};
 use crate::name;
 use crate::record::{Level, Record};
@@ -19,7 +19,7 @@ use crate::time::{MINUTE, Millis};
 const MOST_REMEMBERED: usize = 1 << 12;
 /// This is the shortest part of a UUID.
 const SHORTEST_ID: usize = 4;
-pub(super) const QUOTE_SLOT: Millis = MINUTE;
+const QUOTE_SLOT: Millis = MINUTE;
 
 /// A signature shows no digits, so it is made from the shape of the record, and only once for each shape.
 #[derive(Default)]
@@ -40,7 +40,12 @@ struct Signed {
 
 impl Signatures {
     /// Adds to the captures of the record's contexts. Returns false for a record that turns out to be no failure.
-    pub(super) fn write(&mut self, record: &Record, fallback: Fallback, captures: &mut CapturesBuilder) -> bool {
+    pub(super) fn write<'a>(
+        &'a mut self,
+        record: &Record,
+        fallback: Fallback,
+        captures: &mut CapturesBuilder<'a>,
+    ) -> bool {
         let (level, mut message) = (record.level().unwrap_or(Level::Error), record.message());
         // Only a record without a level needs its frames, to show that it is a failure.
         if fallback == Fallback::Unexplained && record.first_line().len() < record.text.len() {
@@ -58,16 +63,16 @@ impl Signatures {
             self.by_shape.clear();
             self.spelled.clear();
         }
-        let says_it_ended = captures.captures().get(name::ENDS).is_some();
+        let says_it_ended = captures.get(name::ENDS).is_some();
         let needs_an_exception = matches!(fallback, Fallback::Trace | Fallback::Aside) && !says_it_ended;
         let key = xxh3_64_with_seed(&self.shape, (level as u64) << 1 | u64::from(needs_an_exception));
         let sign = || Signed::new(level, &self.shape, needs_an_exception, &mut self.budget, &mut self.spelled);
         let Some(signed) = self.by_shape.entry(key).or_insert_with(sign) else { return false };
         if fallback == Fallback::Aside || (fallback == Fallback::Complaint && !signed.has_exception && !says_it_ended) {
-            captures.offer(name::MERE_WORDS, name::YES);
+            captures.offer_fixed(name::MERE_WORDS, name::YES);
         }
         if record.head.is_none_or(|head| head.stamp.is_none()) {
-            captures.offer(name::UNSTAMPED, name::YES);
+            captures.offer_fixed(name::UNSTAMPED, name::YES);
         }
         captures.offer(name::SIGNATURE, &self.spelled[signed.signature.clone()]);
         true
@@ -120,8 +125,8 @@ impl Signed {
 
 /// An error can become a finding, which must quote its own first line, so it gets a quote in each slot of this length.
 /// A mere warning needs only one for the whole file.
-pub(crate) fn quote_slot(captures: Captures) -> Option<Millis> {
-    if Signature::parse(captures.get(name::SIGNATURE)?)?.is_grave() { Some(QUOTE_SLOT) } else { None }
+pub(crate) fn quote_slot(signature: &str) -> Option<Millis> {
+    if Signature::parse(signature)?.is_grave() { Some(QUOTE_SLOT) } else { None }
 }
 
 #[cfg(test)]

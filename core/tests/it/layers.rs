@@ -7,7 +7,7 @@ use std::path::Path;
 use regex::Regex;
 
 /// These know nothing of any step, and any module may use them. Each may use only those before it.
-const BASE: [&str; 13] = [
+const BASE: [&str; 14] = [
     "glob",
     "time",
     "tolerance",
@@ -19,6 +19,7 @@ const BASE: [&str; 13] = [
     "read_ahead",
     "secrets",
     "limits",
+    "text_store",
     "captures",
     "own_output",
 ];

@@ -5,7 +5,7 @@ use ksleuth_core::report::Report;
 use web_sys::Blob;
 
 use super::{Bundle, Shared};
-use crate::worker::{Export, Launcher, Recipe, RecordList, RecordQuery, Request, RuleSource, Worker, Zones};
+use crate::worker::{Depth, Export, Launcher, Recipe, RecordList, RecordQuery, Request, RuleSource, Worker, Zones};
 
 /// With more bytes of digests than this, the details take a second or more, so the answer is shown without them first.
 const SMALL_DIGESTS: f64 = 2e6;
@@ -19,7 +19,7 @@ pub(crate) struct Analysis {
     origin: Shared<Origin>,
 }
 
-/// The state of a report's events, history and GC series.
+/// The state of a report's routine findings, events, history and GC series.
 #[derive(Clone, PartialEq)]
 pub(crate) enum Details {
     /// It has all that it will get.
@@ -35,11 +35,11 @@ enum Origin {
 }
 
 impl Origin {
-    fn recipe(&self, detailed: bool) -> (Recipe, &[Blob]) {
+    fn recipe(&self, depth: Depth) -> (Recipe, &[Blob]) {
         match self {
             Self::Saved(file) => (Recipe::Saved, std::slice::from_ref(file)),
             Self::Scanned { digests, zones, baseline, .. } => {
-                (Recipe::Diagnose { zones: zones.clone(), detailed, baseline: baseline.clone() }, digests)
+                (Recipe::Diagnose { zones: zones.clone(), depth, baseline: baseline.clone() }, digests)
             }
         }
     }
@@ -78,7 +78,8 @@ impl Analysis {
     }
 
     async fn make(origin: Shared<Origin>, details: Details, worker: &mut Worker) -> Result<Self, String> {
-        let (recipe, blobs) = origin.recipe(details == Details::Settled);
+        let (recipe, blobs) =
+            origin.recipe(if details == Details::Settled { Depth::Details } else { Depth::Incidents });
         let (report, index) = worker.report(recipe, blobs).await?;
         Ok(Self { report: Shared::new(report), details, index, origin })
     }
@@ -107,7 +108,8 @@ impl Analysis {
     }
 
     pub(crate) async fn export(&self, export: Export, launcher: &Launcher) -> Result<Blob, String> {
-        let (recipe, blobs) = self.origin.recipe(!matches!(self.details, Details::Failed(_)));
+        let depth = if matches!(self.details, Details::Failed(_)) { Depth::Findings } else { Depth::Details };
+        let (recipe, blobs) = self.origin.recipe(depth);
         self.origin.worker(launcher).await?.make_blob(&Request::Export(recipe, export), blobs, &|_| {}).await
     }
 

@@ -4,7 +4,7 @@ use ksleuth_core::Baseline;
 
 use super::{Bundle, Progress, pool};
 use crate::intake::Item;
-use crate::worker::{Launcher, Recipe, Request, Worker, Zones};
+use crate::worker::{Depth, Launcher, Recipe, Request, Worker, Zones};
 
 /// `worker` has the bundle's rules.
 pub(super) async fn read(
@@ -22,7 +22,7 @@ pub(super) async fn read(
     let mut good = bundle.with_only_rules();
     good.add_logs(bundle.good_run.clone()).await;
     pool::scan(&mut good, worker, launcher, on_progress).await?;
-    let recipe = Recipe::Diagnose { zones: Zones::default(), detailed: false, baseline: None };
+    let recipe = Recipe::Diagnose { zones: Zones::default(), depth: Depth::Findings, baseline: None };
     let baseline: Baseline = worker.ask(&Request::Baseline(recipe), &good.digests()).await?;
     if baseline.is_empty() { Err("No log of the baseline could be read".to_owned()) } else { Ok(baseline) }
 }

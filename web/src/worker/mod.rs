@@ -11,6 +11,6 @@ mod records;
 mod server;
 
 pub(crate) use self::handle::{Launcher, Worker};
-pub(crate) use self::protocol::{Article, Export, Format, Recipe, Request, RuleSource, Zones};
+pub(crate) use self::protocol::{Article, Depth, Export, Format, Recipe, Request, RuleSource, Zones};
 pub(crate) use self::records::{RecordList, RecordQuery, Row};
 pub(crate) use self::server::serve;

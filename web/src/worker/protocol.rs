@@ -40,7 +40,15 @@ pub(crate) enum Recipe {
     /// They are one file of JSON, which may be compressed.
     Saved,
     /// They are digests, with the shares of each file in a row.
-    Diagnose { zones: Zones, detailed: bool, baseline: Option<Box<Baseline>> },
+    Diagnose { zones: Zones, depth: Depth, baseline: Option<Box<Baseline>> },
+}
+
+/// How much a report has. Each has all that the one before it has.
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub(crate) enum Depth {
+    Incidents,
+    Findings,
+    Details,
 }
 
 #[derive(Serialize, Deserialize)]

@@ -12,7 +12,7 @@ use serde::Serialize;
 use wasm_bindgen::prelude::*;
 use web_sys::{Blob, DedicatedWorkerGlobalScope};
 
-use super::protocol::{self, Article, Export, Format, Recipe, Reply, Request, RuleSource};
+use super::protocol::{self, Article, Depth, Export, Format, Recipe, Reply, Request, RuleSource};
 use super::reader::{BlobReader, read_all};
 use super::{RecordList, RecordQuery, parts, records};
 use crate::js;
@@ -154,8 +154,9 @@ fn baseline(recipe: &Recipe, blobs: &[Blob]) -> Result<Baseline, String> {
 
 fn options(recipe: &Recipe) -> Result<Options, OptionError> {
     let mut options = Options::default();
-    if let Recipe::Diagnose { zones, detailed, baseline } = recipe {
-        (options.detailed, options.baseline) = (*detailed, baseline.as_deref().cloned());
+    if let Recipe::Diagnose { zones, depth, baseline } = recipe {
+        (options.only_incidents, options.detailed) = (*depth == Depth::Incidents, *depth == Depth::Details);
+        options.baseline = baseline.as_deref().cloned();
         options.zone = zones.shown.as_deref().map(str::parse).transpose()?;
         options.input_zones = zones.written.iter().map(|zone| zone.parse()).collect::<Result<_, _>>()?;
     }

@@ -71,20 +71,11 @@ impl<T> BySource<T> {
         });
     }
 
-    /// Works out a value for each item, source by source in the order of the lines, and then joins the two in place.
-    pub(in crate::cluster) fn map_in_order<V: Copy, U>(
-        self,
-        placeholder: V,
-        mut value_of: impl FnMut(SourceId, &T) -> V,
-        join: impl Fn(T, V) -> U,
-    ) -> BySource<U> {
-        let mut values = vec![placeholder; self.items.len()];
-        for (source, ranges) in self.ranges.iter_enumerated() {
-            for position in ranges.iter().cloned().flatten() {
-                values[position] = value_of(source, &self.items[position]);
-            }
-        }
-        let items = self.items.into_iter().zip(values).map(|(item, value)| join(item, value)).collect();
+    /// Changes the type of the items, in no order, and in place if it has the same size.
+    pub(in crate::cluster) fn map<U>(self, mut change: impl FnMut(SourceId, T) -> U) -> BySource<U> {
+        let chunks = self.chunks_in_storage_order().into_iter();
+        let sources = chunks.flat_map(|(range, source, _)| std::iter::repeat_n(source, range.len()));
+        let items = self.items.into_iter().zip(sources).map(|(item, source)| change(source, item)).collect();
         BySource { items, ranges: self.ranges }
     }
 
@@ -111,9 +102,8 @@ mod tests {
     #[test]
     fn a_source_is_read_in_the_order_of_its_chunks_wherever_they_are_stored() {
         assert_eq!(letters().of(FIRST).collect::<String>(), "abc");
-        let mut visits = 0..;
-        let numbered = letters().map_in_order(None, |_, _| visits.next(), |letter, visit| (letter, visit.unwrap()));
-        assert_eq!(numbered.into_items(), [('c', 2), ('X', 3), ('Y', 4), ('a', 0), ('b', 1)]);
+        let with_sources = letters().map(|source, letter| (source.index(), letter));
+        assert_eq!(with_sources.into_items(), [(0, 'c'), (1, 'X'), (1, 'Y'), (0, 'a'), (0, 'b')]);
     }
 
     #[test]

@@ -2,18 +2,17 @@
 
 use index_vec::IndexVec;
 
-use super::capture_sets::CaptureSets;
 use super::source::{Source, SourceId};
 use crate::exception::Trace;
 use crate::input::Problem;
-use crate::scan::{Quote, QuoteId, QuoteTexts};
+use crate::scan::{MessageList, Quote, QuoteId, QuoteTexts};
 use crate::secrets::mask_secrets;
 
 #[derive(Default)]
 pub(crate) struct Catalog {
     /// They are sorted by path and stream.
     pub sources: IndexVec<SourceId, Source>,
-    pub captures: CaptureSets,
+    pub messages: MessageList,
     pub quotes: Quotes,
     /// They are sorted by path.
     pub problems: Vec<Problem>,

@@ -8,13 +8,12 @@ use rayon::prelude::*;
 
 use super::by_source::BySource;
 use super::catalog::Catalog;
-use super::numbering::Numbering;
 use super::source::{Source, SourceChunk, SourceId};
 use super::stages::Joined;
-use super::{files, merged_kinds, subject_limit};
+use super::{files, first_quotes, merged_kinds, subject_limit};
 use crate::Digest;
 use crate::rule::Kind;
-use crate::scan::{ChunkSummary, KeyedQuote, ListRanges, Lists, QuoteId, Relocation, StampBounds, TablesId};
+use crate::scan::{ChunkSummary, ListRanges, Lists, MessageList, StampBounds, TablesId};
 
 /// Each source's chunks in the order of their lines, each with the tables of the thread that scanned it.
 type Parts = IndexVec<SourceId, Vec<(TablesId, ListRanges)>>;
@@ -35,35 +34,33 @@ pub(in crate::cluster) fn join(digest: Digest, most_subjects: usize) -> Joined {
         }
     }
 
-    let Lists { signals, runs, samples, mut quotes } = lists;
-    let (messages, relocations): (IndexVec<_, _>, IndexVec<_, _>) =
+    let Lists { signals, runs, samples, quotes } = lists;
+    let (messages, relocations): (Vec<_>, IndexVec<_, _>) =
         tables.into_iter().map(|tables| (tables.messages, catalog.quotes.texts.append(tables.quote_texts))).unzip();
-    let in_order = parts.iter().flatten().map(|(thread, ranges)| (*thread, &signals[ranges.signals.clone()]));
-    let (numbering, quote_ids) = rayon::join(
-        || Numbering::new(messages, in_order, &mut catalog.captures),
-        || adopt_quotes(&mut quotes, &parts, &relocations),
-    );
-    catalog.quotes.quotes = quotes.into_iter().map(|keyed| keyed.quote).collect();
-    catalog.quotes.quotes.shrink_to_fit();
+    let of_sources = parts.iter().map(|parts| {
+        Vec::from_iter(parts.iter().map(|(thread, ranges)| (relocations[*thread], ranges.quotes.clone())))
+    });
+    let ((messages, offsets), (quotes, quote_ids)) =
+        rayon::join(|| MessageList::concat(messages.into_iter()), || first_quotes::keep(quotes, of_sources));
+    (catalog.messages, catalog.quotes.quotes) = (messages, quotes);
 
     let mut signals = by_source(signals, &parts, |ranges| &ranges.signals);
     signals.chunks_mut().into_par_iter().zip(&parts.raw).for_each(|(chunks, parts)| {
         for (signals, (thread, ranges)) in chunks.into_iter().zip(parts) {
             for signal in signals {
-                signal.content = numbering.id(*thread, signal.content);
+                signal.message += offsets[thread.index()];
                 signal.quote = quote_ids[ranges.quotes.start + signal.quote.index()];
             }
         }
     });
     drop(quote_ids);
-    let messages = numbering.into_messages();
     for (id, source) in catalog.sources.iter_mut_enumerated() {
-        let mut kinds = signals.of(id).map(|signal| messages[signal.content].kind);
+        let mut kinds = signals.of(id).map(|signal| catalog.messages.get(signal.message).kind);
         source.is_recognised = kinds.any(|kind| !matches!(kind, Kind::PROPERTIES | Kind::UNEXPLAINED));
     }
     let (runs, samples) =
         (by_source(runs, &parts, |ranges| &ranges.runs), by_source(samples, &parts, |ranges| &ranges.samples));
-    let joined = Joined { catalog, messages, bounds, signals, runs, samples };
+    let joined = Joined { catalog, bounds, signals, runs, samples };
     subject_limit::apply(merged_kinds::apply(joined), most_subjects)
 }
 
@@ -86,32 +83,6 @@ fn source(namesake: Option<usize>, chunks: Vec<(ChunkSummary, ListRanges)>) -> (
         bounds.append(chunk.stamps);
     }
     (source, bounds)
-}
-
-/// Points the quotes at the texts of all threads. Returns for each the position of its source's first with its key.
-fn adopt_quotes(
-    quotes: &mut [KeyedQuote],
-    parts: &Parts,
-    relocations: &IndexVec<TablesId, Relocation>,
-) -> Vec<QuoteId> {
-    let mut ids = vec![QuoteId::new(0); quotes.len()];
-    for parts in parts {
-        // A source can have millions, and a map of those would take over twice the room of this list.
-        let mut by_key = Vec::with_capacity(parts.iter().map(|(_, ranges)| ranges.quotes.len()).sum());
-        for (chunk, (thread, ranges)) in (0_u32..).zip(parts) {
-            for position in ranges.quotes.clone() {
-                let KeyedQuote { key, quote } = &mut quotes[position];
-                *quote = relocations[*thread].apply(*quote);
-                by_key.push((*key, chunk, QuoteId::new(position)));
-            }
-        }
-        by_key.par_sort_unstable_by_key(|&(key, ..)| key);
-        for alike in by_key.chunk_by(|a, b| a.0 == b.0) {
-            let (.., first) = alike.iter().copied().fold(alike[0], Ord::min);
-            alike.iter().for_each(|&(.., own)| ids[own.index()] = first);
-        }
-    }
-    ids
 }
 
 fn by_source<T>(items: Vec<T>, parts: &Parts, own: fn(&ListRanges) -> &Range<usize>) -> BySource<T> {

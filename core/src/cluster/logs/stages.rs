@@ -4,22 +4,18 @@ use index_vec::IndexVec;
 use serde::{Deserialize, Serialize};
 
 use super::by_source::BySource;
-use super::capture_sets::CapturesId;
 use super::catalog::Catalog;
 use super::source::SourceId;
 use crate::known::Known;
-use crate::scan::{Activity, Message, MessageId, RawSignal, Run, SampleLine, StampBounds};
-use crate::time::{Millis, PackedStamp, Stamp, StampRange, is_dated};
-
-pub(in crate::cluster) type Messages = IndexVec<MessageId, Message<CapturesId>>;
+use crate::scan::{Activity, Run, SampleLine, ScannedSignal, StampBounds};
+use crate::time::{Millis, Stamp, StampRange, is_dated};
 
 /// The sources with their stamps as they were written: some lack a year, or have the day and the month in an unknown
 /// order, and a signal can have none.
 pub(in crate::cluster) struct Joined {
     pub catalog: Catalog,
-    pub messages: Messages,
     pub bounds: IndexVec<SourceId, StampBounds>,
-    pub signals: BySource<RawSignal<PackedStamp, MessageId>>,
+    pub signals: BySource<ScannedSignal>,
     pub runs: BySource<Activity>,
     pub samples: BySource<SampleLine>,
 }
@@ -27,8 +23,7 @@ pub(in crate::cluster) struct Joined {
 /// The sources once every stamp says all that can be known of its date.
 pub(in crate::cluster) struct Dated {
     pub catalog: Catalog,
-    pub messages: Messages,
-    pub signals: BySource<RawSignal<PackedStamp, MessageId>>,
+    pub signals: BySource<ScannedSignal>,
     pub times: LocalTimes,
 }
 

@@ -63,10 +63,13 @@ impl Kinds {
     }
 
     fn id_in<'d>(&self, message: Message<Captures<'d>>) -> Option<&'d str> {
-        let captures = message.captures;
-        match message.kind {
-            Kind::PROPERTIES => captures.get(name::CLUSTER_ID_SETTING),
-            kind if [self.own_id, self.seen_id].contains(&Some(kind)) => captures.get(name::CLUSTER_ID),
+        message.captures.get(self.capture_of_id(message.kind)?)
+    }
+
+    fn capture_of_id(&self, kind: Kind) -> Option<&'static str> {
+        match kind {
+            Kind::PROPERTIES => Some(name::CLUSTER_ID_SETTING),
+            kind if [self.own_id, self.seen_id].contains(&Some(kind)) => Some(name::CLUSTER_ID),
             _ => None,
         }
     }
@@ -75,7 +78,12 @@ impl Kinds {
 /// Looks only at the different messages, which is much quicker than a survey.
 pub(super) fn all_ids<'d>(digest: &'d Digest, rules: &RuleSet) -> BTreeSet<&'d str> {
     let kinds = Kinds::new(rules);
-    digest.tables.iter().flat_map(|tables| tables.messages.iter()).filter_map(|message| kinds.id_in(message)).collect()
+    let mut ids = BTreeSet::new();
+    for messages in digest.tables.iter().map(|tables| &tables.messages) {
+        let with_ids = messages.of_forms(|form| kinds.capture_of_id(form.kind).is_some());
+        ids.extend(with_ids.filter_map(|id| kinds.id_in(messages.get(id))));
+    }
+    ids
 }
 
 impl<'d> Survey<'d> {
@@ -135,11 +143,11 @@ impl<'d> Traits<'d> {
                 *span = TimeRange { first: span.first.min(wall), last: span.last.max(wall) };
             }
             for signal in &lists.signals[ranges[position].signals.clone()] {
-                let message = digest.tables[chunk.tables].messages.get(signal.content);
+                let message = digest.tables[chunk.tables].messages.get(signal.message);
                 if let Some(id) = kinds.id_in(message) {
                     self.note_id(id, signal.time.wall(), message, kinds);
                 }
-                if known.insert((chunk.tables, signal.content)) {
+                if known.insert((chunk.tables, signal.message)) {
                     self.has_mismatch |= Some(message.kind) == kinds.mismatch;
                     self.note_captures(message.captures);
                 }
@@ -158,7 +166,7 @@ impl<'d> Traits<'d> {
     }
 
     fn note_captures(&mut self, captures: Captures<'d>) {
-        for (capture, value) in captures.iter() {
+        for (capture, value) in captures.having(|capture| capture != name::REASON) {
             let role = match (capture, value) {
                 (name::WRITER, _) | (name::ROLE, "broker" | name::CONTROLLER) => Role::Broker,
                 (name::ROLE, name::ZOOKEEPER) => Role::Zookeeper,

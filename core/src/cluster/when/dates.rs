@@ -13,7 +13,7 @@ use crate::time::{DAY, DateForm, Millis, NO_TIME, PackedStamp, Stamp, StampRange
 const BEFORE_THE_END: Millis = 120 * DAY;
 
 pub(in crate::cluster) fn complete_dates(joined: Joined) -> Dated {
-    let Joined { catalog, messages, bounds, mut signals, runs, samples } = joined;
+    let Joined { catalog, bounds, mut signals, runs, samples } = joined;
     let certain = certain_range(bounds.iter().flat_map(StampBounds::ends));
     let mut times = LocalTimes {
         spans: IndexVec::new(),
@@ -49,7 +49,7 @@ pub(in crate::cluster) fn complete_dates(joined: Joined) -> Dated {
             last_stamp = signal.time;
         });
     }
-    unstamped::drop_doubtful_times(mixed_stamps::unify(Dated { catalog, messages, signals, times }))
+    unstamped::drop_doubtful_times(mixed_stamps::unify(Dated { catalog, signals, times }))
 }
 
 /// The time that is covered by the stamps which can be read in one way only.

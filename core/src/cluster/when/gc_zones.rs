@@ -39,7 +39,7 @@ fn broker_starts(logs: &Attributed, rules: &RuleSet) -> HashMap<PlaceId, Vec<Mil
     let starting = rules.kind(name::BROKER_STARTING);
     let mut starts: HashMap<PlaceId, Vec<Millis>> = HashMap::default();
     for signal in logs.signals.items() {
-        let statement = logs.statements.get(signal.content);
+        let statement = logs.statements.of(signal.who);
         if Some(statement.kind) == starting && Stamp::from(signal.time).offset.is_none() {
             starts.entry(logs.writers.origins[statement.source].place).or_default().push(signal.time.wall());
         }

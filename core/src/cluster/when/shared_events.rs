@@ -3,20 +3,19 @@
 use std::collections::BTreeMap;
 
 use foldhash::HashMap;
-use foldhash::fast::RandomState;
-use index_vec::IndexVec;
-use indexmap::IndexSet;
 use rayon::prelude::*;
-use smallvec::SmallVec;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::offsets::Offsets;
 use super::placement::{ClockGroup, PartialPlacements, Placement, ZoneBasis};
 use crate::RuleSet;
 use crate::cluster::logs::SourceId;
-use crate::cluster::who::{Attributed, Statement, StatementId};
-use crate::time::{MINUTE, Stamp, ZONE_STEP, is_dated};
+use crate::cluster::who::{Attributed, Attribution};
+use crate::scan::RawSignal;
+use crate::time::{MINUTE, PackedStamp, Stamp, ZONE_STEP, is_dated};
 use crate::tolerance::{LOGGING_DELAY, WIDEST_ZONE_DIFFERENCE};
+
+type Signal = RawSignal<PackedStamp, Attribution>;
 
 /// The events that more than one group logged. Each is a list of reports, one for each of those groups.
 #[derive(Default)]
@@ -49,25 +48,25 @@ struct Ballot {
 
 impl SharedEvents {
     pub(super) fn new(logs: &Attributed, rules: &RuleSet) -> Self {
-        let statements = (0..logs.statements.len()).into_par_iter().map(|id| logs.statements.get(id.into()));
-        let keys = Vec::from_par_iter(statements.map(|statement| event_key(logs, rules, statement)));
-        let (mut distinct, mut event_of) = (IndexSet::<u64, RandomState>::default(), IndexVec::<StatementId, _>::new());
-        event_of.extend(keys.into_iter().map(|key| Some(distinct.insert_full(key?).0 as u32)));
-        let mut events = vec![SmallVec::new(); distinct.len()];
-        for (source, origin) in logs.writers.origins.iter_enumerated() {
-            for signal in logs.signals.of(source) {
-                if let Some(event) = event_of[signal.content]
-                    && is_dated(signal.time.wall())
-                {
-                    events[event as usize].push(Report {
-                        group: ClockGroup::of(origin),
-                        source,
-                        stamp: signal.time.into(),
-                    });
-                }
-            }
+        let mut reported = Vec::new();
+        for source in logs.catalog.sources.indices() {
+            let dated = logs.signals.of(source).filter(|signal| is_dated(signal.time.wall()));
+            reported.extend(dated.filter_map(|signal| Some((event_key(logs, rules, signal)?, source, signal))));
         }
-        Self(events.into_par_iter().filter_map(one_report_for_each_group).collect())
+        reported.par_sort_unstable_by_key(|&(key, source, signal)| (key, source, signal.line));
+        let report = |&(_, source, signal): &(u64, SourceId, &Signal)| Report {
+            group: ClockGroup::of(&logs.writers.origins[source]),
+            source,
+            stamp: signal.time.into(),
+        };
+        let mut events = Vec::new();
+        for of_one in reported.chunk_by(|a, b| a.0 == b.0).filter(|of_one| of_one.len() > 1) {
+            let (_, source, first) = of_one[0];
+            let shared = one_report_for_each_group(of_one.iter().map(report).collect());
+            events.extend(shared.map(|reports| ((source, first.line), reports)));
+        }
+        events.sort_by_key(|&(first, _)| first);
+        Self(events.into_iter().map(|(_, reports)| reports).collect())
     }
 
     pub(super) fn involve(&self, group: ClockGroup) -> bool {
@@ -103,24 +102,23 @@ impl SharedEvents {
     }
 }
 
-/// Two statements with the same key are of one moment, by the `sync` captures of their event.
-fn event_key(logs: &Attributed, rules: &RuleSet, statement: Statement) -> Option<u64> {
-    let names = &rules.event(statement.kind)?.sync;
+/// Two signals with the same key are of one moment, by the `sync` captures of their event.
+fn event_key(logs: &Attributed, rules: &RuleSet, signal: &Signal) -> Option<u64> {
+    let kind = logs.statements.of(signal.who).kind;
+    let names = &rules.event(kind)?.sync;
     if names.is_empty() {
         return None;
     }
-    let captures = logs.catalog.captures.get(statement.captures);
-    names
-        .iter()
-        .try_fold(statement.kind.0.into(), |hash, name| Some(xxh3_64_with_seed(captures.get(name)?.as_bytes(), hash)))
+    let captures = logs.catalog.messages.captures(signal.message);
+    names.iter().try_fold(kind.0.into(), |hash, name| Some(xxh3_64_with_seed(captures.get(name)?.as_bytes(), hash)))
 }
 
-fn one_report_for_each_group(mut reports: SmallVec<[Report; 1]>) -> Option<Vec<Report>> {
+fn one_report_for_each_group(mut reports: Vec<Report>) -> Option<Vec<Report>> {
     reports.sort_by_key(|report| (report.group, report.stamp.wall));
     reports.dedup_by(|later, first| later.group == first.group && later.stamp.wall - first.stamp.wall <= LOGGING_DELAY);
     // An event that one group logged twice is not one moment: its numbering has started over.
     let is_one_moment = reports.windows(2).all(|pair| pair[0].group != pair[1].group);
-    if reports.len() > 1 && is_one_moment { Some(reports.into_vec()) } else { None }
+    if reports.len() > 1 && is_one_moment { Some(reports) } else { None }
 }
 
 impl Ballot {

@@ -9,7 +9,7 @@ use super::presence::Presence;
 use super::source_clock::SourceClock;
 use super::{daylight, zones};
 use crate::cluster::logs::{BySource, Catalog, DateAssumption, LocalTimes, SourceChunk, SourceId};
-use crate::cluster::who::{Attributed, StatementId, Statements, Writers};
+use crate::cluster::who::{Attributed, Attribution, Statements, Writers};
 use crate::scan::{RawSignal, SampleLine};
 use crate::time::{Millis, Stamp, TimeRange};
 use crate::{Options, RuleSet};
@@ -22,7 +22,7 @@ pub(in crate::cluster) struct Timed {
     pub clock: Clock,
     pub times: IndexVec<SourceId, SourceTime>,
     /// They are in no order.
-    pub signals: Vec<RawSignal<Millis, StatementId>>,
+    pub signals: Vec<RawSignal<Millis, Attribution>>,
     /// These keep their local stamps, as a detector must first work out when the thing that they measure began.
     pub samples: BySource<SampleLine>,
 }

@@ -1,6 +1,6 @@
 //! The step that gives every signal its statement.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use foldhash::HashMap;
 use index_vec::IndexVec;
@@ -8,23 +8,22 @@ use itertools::Itertools;
 use rayon::prelude::*;
 
 use super::basis::WriterBasis;
-use super::controllers;
-use super::hints::{Hints, HintsBySet};
-use super::nodes::{NodeId, Nodes};
-use super::places::{self, Location, PlaceId};
+use super::hints::{Hints, HintsId, HintsTable};
+use super::nodes::{NodeId, Nodes, Role};
+use super::places::{self, PlaceId};
 use super::sightings::SourceSightings;
-use super::statement::{Statement, StatementId, Statements};
-use super::writers::WriterFinder;
-use crate::cluster::logs::{BySource, Catalog, Dated, LocalTimes, Messages, SourceId};
-use crate::scan::{MessageId, RawSignal};
-use crate::time::{Millis, PackedStamp};
+use super::statement::{AboutClient, Attribution, Statement, Statements};
+use super::writers::{SessionOwners, WriterFinder};
+use crate::cluster::logs::{BySource, Catalog, Dated, LocalTimes, SourceId};
+use crate::scan::RawSignal;
+use crate::time::PackedStamp;
 
 /// The sources once every signal has a writer. The times are still those of each writer's own clock.
 pub(in crate::cluster) struct Attributed {
     pub catalog: Catalog,
     pub writers: Writers,
     pub statements: Statements,
-    pub signals: BySource<RawSignal<PackedStamp, StatementId>>,
+    pub signals: BySource<RawSignal<PackedStamp, Attribution>>,
     pub times: LocalTimes,
 }
 
@@ -49,97 +48,71 @@ impl Origin {
     }
 }
 
-pub(in crate::cluster) fn attribute(Dated { catalog, messages, signals, times }: Dated) -> Attributed {
-    let mut nodes = Nodes::default();
-    let hints = HintsBySet::new(&catalog, &mut nodes);
-    controllers::mark_dedicated(&catalog, &hints, &mut nodes);
-    let lines = Lines { messages: &messages, hints: &hints };
-    let sightings: Vec<_> = (0..catalog.sources.len())
-        .into_par_iter()
-        .map(|source| SourceSightings::new(signals.of(source.into()).map(|signal| lines.read(signal)), &nodes))
-        .collect();
+/// What is known of a signal's nodes while they are worked out. Each field is zero until its turn.
+#[derive(Clone, Copy)]
+struct Hinted {
+    hints: HintsId,
+    writer: NodeId,
+}
 
-    let locations = places::locate(&catalog.sources);
-    let mut finder = WriterFinder::new(&locations, sightings.into());
-    let mut authorships = Authorships::new(messages.len());
-    let signals = signals.map_in_order(
-        StatementId::new(0),
-        |source, signal| {
-            let (writer, basis) = finder.find(source, lines.read(signal), &mut nodes);
-            authorships.count(source, signal.content, writer, basis)
-        },
-        RawSignal::with_content,
-    );
+type HintedSignal = RawSignal<PackedStamp, Hinted>;
+type AllHints = IndexVec<HintsId, Hints>;
+
+pub(in crate::cluster) fn attribute(Dated { catalog, signals, times }: Dated) -> Attributed {
+    let mut signals = signals.map(|_, raw| raw.by(Hinted { hints: HintsId::new(0), writer: NodeId::new(0) }));
+    let (mut nodes, mut table) = (Nodes::default(), HintsTable::new(&catalog.messages));
+    for source in catalog.sources.indices() {
+        signals.update(source, |signal| signal.who.hints = table.read(signal.message, &mut nodes));
+    }
+    let hints = table.finish(&mut nodes);
+    let (origins, session_owners) = find_writers(&mut signals, &catalog, &hints, &mut nodes);
 
     // A session's owner can show up after the first line about the session, so the subjects come last.
-    let session_owners = finder.into_session_owners();
-    let statements = authorships.all.iter().map(|&Authorship { source, message, writer, .. }| {
-        let message = messages[message];
-        Statement::new((source, message, writer), &hints[message.captures], &session_owners, &nodes)
+    let mut statements = Statements::default();
+    let signals = signals.map(|source, signal| {
+        let (message, hints, writer) =
+            (catalog.messages.get(signal.message), &hints[signal.who.hints], signal.who.writer);
+        if let Some([_, others @ ..]) = hints.brokers.as_deref()
+            && !others.is_empty()
+        {
+            statements.other_brokers.entry(signal.message).or_insert_with(|| others.into());
+        }
+        let statement = statements.store(Statement::new((source, message, writer), hints, &session_owners, &nodes));
+        let client = AboutClient::new(hints.client.or((nodes.role(writer) == Role::Client).then_some(writer)));
+        signal.by(Attribution { statement, client })
     });
-    let statements = Statements::new(statements, &hints);
-    let writers = Writers { nodes, origins: origins(&locations, &authorships) };
-    Attributed { catalog, writers, statements, signals, times }
+    Attributed { catalog, writers: Writers { nodes, origins }, statements, signals, times }
 }
 
-struct Lines<'a> {
-    messages: &'a Messages,
-    hints: &'a HintsBySet,
-}
-
-impl Lines<'_> {
-    fn read(&self, signal: &RawSignal<PackedStamp, MessageId>) -> (u32, Millis, &Hints) {
-        (signal.line, signal.time.wall(), &self.hints[self.messages[signal.content].captures])
+fn find_writers(
+    signals: &mut BySource<HintedSignal>,
+    catalog: &Catalog,
+    hints: &AllHints,
+    nodes: &mut Nodes,
+) -> (IndexVec<SourceId, Origin>, SessionOwners) {
+    let line = |signal: &HintedSignal| (signal.line, signal.time.wall(), &hints[signal.who.hints]);
+    let locations = places::locate(&catalog.sources);
+    let mut servers: HashMap<PlaceId, BTreeSet<NodeId>> = HashMap::default();
+    for (source, location) in locations.iter_enumerated() {
+        let named = signals.of(source).filter_map(|signal| hints[signal.who.hints].writer);
+        let of_servers = named.filter(|&node| nodes.role(node) != Role::Client);
+        servers.entry(location.place).or_default().extend(of_servers.dedup().take(2));
     }
-}
+    let sightings = Vec::from_par_iter(locations.raw.par_iter().enumerate().map(|(source, location)| {
+        SourceSightings::new(signals.of(source.into()).map(line), servers[&location.place].len() > 1, nodes)
+    }));
 
-/// One writer's uses of one message in one source. Each becomes a statement.
-struct Authorship {
-    source: SourceId,
-    message: MessageId,
-    writer: NodeId,
-    /// This is the basis for the first of its signals.
-    basis: WriterBasis,
-    /// A source has no more lines than this type counts.
-    signals: u32,
-}
-
-struct Authorships {
-    all: IndexVec<StatementId, Authorship>,
-    /// A message nearly always has one writer in a source. This finds the first one in the latest source.
-    first: IndexVec<MessageId, Option<StatementId>>,
-    further: HashMap<(StatementId, NodeId), StatementId>,
-}
-
-impl Authorships {
-    fn new(messages: usize) -> Self {
-        Self { all: IndexVec::new(), first: index_vec::index_vec![None; messages], further: HashMap::default() }
+    let (mut finder, mut origins) = (WriterFinder::new(&locations, sightings.into()), IndexVec::new());
+    for (source, location) in locations.iter_enumerated() {
+        let mut counts = BTreeMap::new();
+        signals.update(source, |signal| {
+            let (writer, basis) = finder.find(source, line(signal), nodes);
+            *counts.entry((writer, basis)).or_default() += 1;
+            signal.who.writer = writer;
+        });
+        origins.push(Origin { place: location.place, main_writer: main_writer(&counts), signals: counts });
     }
-
-    fn count(&mut self, source: SourceId, message: MessageId, writer: NodeId, basis: WriterBasis) -> StatementId {
-        let new = Authorship { source, message, writer, basis, signals: 0 };
-        let id = match self.first[message] {
-            Some(first) if self.all[first].source == source && self.all[first].writer == writer => first,
-            Some(first) if self.all[first].source == source => {
-                *self.further.entry((first, writer)).or_insert_with(|| self.all.push(new))
-            }
-            _ => *self.first[message].insert(self.all.push(new)),
-        };
-        self.all[id].signals += 1;
-        id
-    }
-}
-
-fn origins(locations: &IndexVec<SourceId, Location>, authorships: &Authorships) -> IndexVec<SourceId, Origin> {
-    let mut signals: IndexVec<SourceId, BTreeMap<_, usize>> = locations.iter().map(|_| BTreeMap::new()).collect();
-    for authorship in &authorships.all {
-        *signals[authorship.source].entry((authorship.writer, authorship.basis)).or_default() +=
-            authorship.signals as usize;
-    }
-    let located = locations.iter().zip(signals);
-    located
-        .map(|(location, signals)| Origin { place: location.place, main_writer: main_writer(&signals), signals })
-        .collect()
+    (origins, finder.into_session_owners())
 }
 
 fn main_writer(signals: &BTreeMap<(NodeId, WriterBasis), usize>) -> Option<NodeId> {

@@ -1,16 +1,15 @@
 //! What a line's own captures say of its writer and of whom it is about.
 
-use std::ops::Index;
+use std::collections::BTreeSet;
 
 use foldhash::HashMap;
 use index_vec::IndexVec;
-use rayon::prelude::*;
-use xxhash_rust::xxh3::xxh3_64_with_seed;
 
+use super::controllers;
 use super::nodes::{NodeId, Nodes, Role};
 use crate::captures::Captures;
-use crate::cluster::logs::{CapturesId, Catalog};
 use crate::name;
+use crate::scan::{MessageId, MessageList, NamedValues};
 
 /// A client numbers a group's coordinator down from the largest integer, and no real broker id is this close to that.
 const COORDINATOR_IDS: i32 = 1_000_000;
@@ -20,34 +19,41 @@ const COORDINATOR_IDS: i32 = 1_000_000;
 pub(super) struct SessionId(u64);
 
 index_vec::define_index_type! {
-    struct HintsId = u32;
+    pub(super) struct HintsId = u32;
 }
 
-/// The hints of each set of captures. Many sets have the same, which are stored once.
-pub(super) struct HintsBySet {
-    distinct: IndexVec<HintsId, Hints>,
-    positions: IndexVec<CapturesId, HintsId>,
+/// Reads the hints of messages. Many have the same, which are mostly stored once.
+pub(super) struct HintsTable<'a> {
+    messages: &'a MessageList,
+    said: NamedValues<'a>,
+    all: IndexVec<HintsId, Hints>,
+    by_key: HashMap<u64, HintsId>,
+    /// Each node says that it starts these parts of a server.
+    starts: BTreeSet<(NodeId, &'a str)>,
 }
 
-impl HintsBySet {
-    /// Adds the nodes that the captures name.
-    pub(super) fn new(catalog: &Catalog, nodes: &mut Nodes) -> Self {
-        let said = |set: usize| Said::new(catalog.captures.get(set.into()));
-        let keys = Vec::from_par_iter((0..catalog.captures.len()).into_par_iter().map(|set| said(set).hash));
-        let (mut distinct, mut by_key) = (IndexVec::new(), HashMap::default());
-        let positions = keys
-            .into_iter()
-            .enumerate()
-            .map(|(set, key)| *by_key.entry(key).or_insert_with(|| distinct.push(Hints::new(&said(set), nodes))));
-        Self { positions: positions.collect(), distinct }
+impl<'a> HintsTable<'a> {
+    pub(super) fn new(messages: &'a MessageList) -> Self {
+        let (all, by_key, starts) = Default::default();
+        let said = NamedValues::new(messages, |capture| Said::default().field(capture).is_some());
+        Self { messages, said, all, by_key, starts }
     }
-}
 
-impl Index<CapturesId> for HintsBySet {
-    type Output = Hints;
+    /// Adds the nodes that the message names.
+    #[inline]
+    pub(super) fn read(&mut self, message: MessageId, nodes: &mut Nodes) -> HintsId {
+        *self.by_key.entry(self.said.key(message)).or_insert_with(|| {
+            let said = Said::new(self.messages.captures(message));
+            let hints = Hints::new(&said, nodes);
+            self.starts.extend(hints.writer.zip(said.starts));
+            self.all.push(hints)
+        })
+    }
 
-    fn index(&self, set: CapturesId) -> &Hints {
-        &self.distinct[self.positions[set]]
+    /// Notes what only all messages together tell of a node.
+    pub(super) fn finish(self, nodes: &mut Nodes) -> IndexVec<HintsId, Hints> {
+        controllers::mark_dedicated(&self.starts, nodes);
+        self.all
     }
 }
 
@@ -112,34 +118,40 @@ struct Said<'a> {
     session: Option<&'a str>,
     duration_ms: Option<&'a str>,
     snapshot: Option<&'a str>,
-    /// Sets with the same values of these captures, in the same order, have the same hash.
-    hash: u64,
+    starts: Option<&'a str>,
 }
 
 impl<'a> Said<'a> {
     fn new(captures: Captures<'a>) -> Self {
         let mut said = Self::default();
-        for (capture, value) in captures.iter() {
-            *match capture {
-                name::WRITER => &mut said.writer,
-                name::MYID => &mut said.myid,
-                name::ROLE => &mut said.role,
-                name::LIBRARY => &mut said.library,
-                name::CLIENT => &mut said.client,
-                name::CLIENT_TYPE => &mut said.client_type,
-                name::IN_WORKER => &mut said.in_worker,
-                name::WORKER => &mut said.worker,
-                name::BROKER => &mut said.broker,
-                name::OLD_ISR => &mut said.old_isr,
-                name::NEW_ISR => &mut said.new_isr,
-                name::SESSION => &mut said.session,
-                name::DURATION_MS => &mut said.duration_ms,
-                name::SNAPSHOT => &mut said.snapshot,
-                _ => continue,
-            } = Some(value);
-            said.hash = xxh3_64_with_seed(value.as_bytes(), xxh3_64_with_seed(capture.as_bytes(), said.hash));
+        for (capture, slot) in captures.layout.slots() {
+            if let Some(field) = said.field(capture) {
+                *field = Some(captures.read(slot));
+            }
         }
         said
+    }
+
+    #[inline]
+    fn field(&mut self, capture: &str) -> Option<&mut Option<&'a str>> {
+        Some(match capture {
+            name::WRITER => &mut self.writer,
+            name::MYID => &mut self.myid,
+            name::ROLE => &mut self.role,
+            name::LIBRARY => &mut self.library,
+            name::CLIENT => &mut self.client,
+            name::CLIENT_TYPE => &mut self.client_type,
+            name::IN_WORKER => &mut self.in_worker,
+            name::WORKER => &mut self.worker,
+            name::BROKER => &mut self.broker,
+            name::OLD_ISR => &mut self.old_isr,
+            name::NEW_ISR => &mut self.new_isr,
+            name::SESSION => &mut self.session,
+            name::DURATION_MS => &mut self.duration_ms,
+            name::SNAPSHOT => &mut self.snapshot,
+            name::STARTS => &mut self.starts,
+            _ => return None,
+        })
     }
 
     /// The broker, controller or ZooKeeper server that names itself as the writer.

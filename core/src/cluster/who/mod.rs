@@ -21,4 +21,4 @@ pub(crate) use self::basis::WriterBasis;
 pub(crate) use self::nodes::{Home, NodeId, Nodes, Role};
 pub(crate) use self::places::PlaceId;
 pub(super) use self::places::{Location, locate};
-pub(crate) use self::statement::{Common, Particulars, Statement, StatementId, Statements};
+pub(crate) use self::statement::{AboutClient, Attribution, Statement, Statements};

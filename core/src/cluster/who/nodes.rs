@@ -1,11 +1,10 @@
 //! The processes that wrote the logs or are named in them.
 
-use std::sync::Arc;
-
 use foldhash::HashMap;
 use index_vec::IndexVec;
 
 use super::places::PlaceId;
+use crate::captures::ValueHash;
 use crate::cluster::logs::SourceId;
 
 index_vec::define_index_type! {
@@ -51,23 +50,23 @@ enum InConnect {
 
 struct Node {
     role: Role,
-    id: Option<Arc<str>>,
+    id: Option<Box<str>>,
     is_dedicated_controller: bool,
     in_connect: Option<InConnect>,
     /// One client id can be that of a consumer and of a producer.
     client_types: Vec<Box<str>>,
-    /// Reports and their readers' scripts know the node by this.
-    name: Option<Arc<str>>,
+    /// Reports and their readers' scripts know the node by this, or else by its id.
+    name: Option<Box<str>>,
 }
 
 impl Node {
-    fn new(role: Role, id: Option<Arc<str>>, is_dedicated_controller: bool) -> Self {
+    fn new(role: Role, id: Option<Box<str>>, is_dedicated_controller: bool) -> Self {
         let name = match (role, &id) {
             (Role::Broker, Some(id)) if is_dedicated_controller => Some(format!("controller-{id}").into()),
             (Role::Broker, Some(id)) => Some(format!("broker-{id}").into()),
             (Role::Zookeeper, Some(id)) => Some(format!("zookeeper-{id}").into()),
             (Role::Zookeeper, None) => Some("zookeeper".into()),
-            (_, id) => id.clone(),
+            _ => None,
         };
         Self { role, id, is_dedicated_controller, in_connect: None, client_types: Vec::new(), name }
     }
@@ -76,8 +75,7 @@ impl Node {
 #[derive(Default)]
 pub(crate) struct Nodes {
     nodes: IndexVec<NodeId, Node>,
-    /// Each role has a map of its own, so that a lookup needs no copy of the id.
-    by_id: [HashMap<Arc<str>, NodeId>; Role::ALL.len()],
+    by_id: [HashMap<ValueHash, NodeId>; Role::ALL.len()],
     brokers: HashMap<i32, NodeId>,
     by_identity: HashMap<(Role, Identity), NodeId>,
 }
@@ -89,12 +87,8 @@ impl Nodes {
         {
             return self.broker(id);
         }
-        let by_id = &mut self.by_id[role.index()];
-        if let Some(&node) = by_id.get(id) {
-            return node;
-        }
-        let id = Arc::<str>::from(id);
-        *by_id.entry(id.clone()).or_insert(self.nodes.push(Node::new(role, Some(id), false)))
+        let entry = self.by_id[role.index()].entry(ValueHash::of(id));
+        *entry.or_insert_with(|| self.nodes.push(Node::new(role, Some(id.into()), false)))
     }
 
     pub(super) fn broker(&mut self, id: i32) -> NodeId {
@@ -162,7 +156,7 @@ impl Nodes {
     }
 
     pub(crate) fn name(&self, node: NodeId) -> Option<&str> {
-        self.nodes[node].name.as_deref()
+        self.nodes[node].name.as_deref().or(self.id(node))
     }
 
     pub(crate) fn role(&self, node: NodeId) -> Role {

@@ -30,12 +30,12 @@ pub(super) struct Sightings {
 
 impl Sightings {
     #[inline]
-    fn note(&mut self, time: Millis, hints: &Hints, nodes: &Nodes) {
+    fn note(&mut self, time: Option<Millis>, hints: &Hints, nodes: &Nodes) {
         if let Some(role) = hints.role {
             self.lines[role.index()] += 1;
         }
         if let Some(writer) = hints.writer {
-            self.note_writer(nodes.role(writer), writer, &[time]);
+            self.note_writer(nodes.role(writer), writer, time.as_slice());
         }
         self.has_worker_lines |= hints.is_of_a_worker;
         if let Some(worker) = hints.worker {
@@ -142,8 +142,13 @@ pub(super) struct SourceSightings {
 }
 
 impl SourceSightings {
-    /// Takes each signal's line, time and hints, in the order of the lines.
-    pub(super) fn new<'a>(signals: impl Iterator<Item = (u32, Millis, &'a Hints)>, nodes: &Nodes) -> Self {
+    /// Takes each signal's line, time and hints, in the order of the lines. The times can be many, and are kept only if
+    /// the source's place `is_shared` by several servers.
+    pub(super) fn new<'a>(
+        signals: impl Iterator<Item = (u32, Millis, &'a Hints)>,
+        is_shared: bool,
+        nodes: &Nodes,
+    ) -> Self {
         let mut parts: Vec<(u32, Sightings)> = Vec::new();
         let (mut last_time, mut steps_forward) = (0, 0);
         let mut is_a_snapshot = false;
@@ -156,14 +161,14 @@ impl SourceSightings {
             }
             last_time = time;
             if let Some((_, part)) = parts.last_mut() {
-                part.note(time, hints, nodes);
+                part.note(is_shared.then_some(time), hints, nodes);
             }
         }
-        let mut whole = Sightings::default();
+        let mut whole = if parts.len() == 1 { parts.remove(0).1 } else { Sightings::default() };
         parts.iter().for_each(|(_, part)| whole.add(part));
         whole.sort();
         // An export that puts the newest first, or is in no order, steps back all the time.
-        if parts.len() == 1 || parts.len() > steps_forward {
+        if parts.len() > steps_forward {
             parts.clear();
         }
         parts.iter_mut().for_each(|(_, part)| part.sort());

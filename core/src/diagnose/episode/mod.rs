@@ -16,13 +16,14 @@ use super::inference::Details;
 use super::key::KeyReader;
 use super::scope::Scope;
 use super::signals;
-use crate::cluster::{CapturesId, Cluster, NodeId, Signal, ValueId};
+use crate::captures::ValueHash;
+use crate::cluster::{Cluster, MessageId, NodeId, Signal};
 use crate::name;
 use crate::rule::{Kind, Rule, Template, Wording};
 use crate::time::Millis;
 use crate::vocabulary::Severity;
 
-/// From this many signals on, it pays to remember which captures and writers they have.
+/// From this many signals on, it pays to remember which messages and writers they have.
 const MANY_SIGNALS: usize = 64;
 
 index_vec::define_index_type! {
@@ -38,7 +39,7 @@ pub(crate) struct Episode<'c> {
     pub rule: &'c Rule,
     pub node: Option<NodeId>,
     /// They are in order, and there is at least one.
-    pub signals: Vec<&'c Signal>,
+    pub signals: Box<[&'c Signal]>,
     /// The earliest thing that its signals report began then, which can be before `first`.
     pub start: Millis,
     pub first: Millis,
@@ -48,8 +49,8 @@ pub(crate) struct Episode<'c> {
     pub because: Option<&'c Template>,
     /// This is why it matters, where no rule says so.
     pub alarm: Option<Alarm>,
-    /// These captures of an earlier line name the group of its writer.
-    pub group_from: Option<CapturesId>,
+    /// The message of an earlier line names the group of its writer.
+    pub group_from: Option<MessageId>,
     /// An episode that was inferred from a pattern has these.
     pub details: Option<Arc<Details>>,
     /// It is one of a kind that goes on all day.
@@ -68,7 +69,7 @@ pub(crate) struct Episode<'c> {
 /// What differs among an episode's signals.
 struct Distinct {
     /// They are in the order of their first signals.
-    captures: Vec<CapturesId>,
+    messages: Vec<MessageId>,
     writers: Writers,
 }
 
@@ -140,7 +141,7 @@ impl<'c> Episode<'c> {
     pub(crate) fn part(&self, signals: Vec<&'c Signal>) -> Self {
         assert!(!signals.is_empty(), "a part of an episode has a signal");
         let (first, last) = (self.start_of_part(signals[0]), signals[signals.len() - 1].time);
-        Self { first, last, signals, details: self.details.clone(), distinct: OnceLock::new(), ..*self }
+        Self { first, last, signals: signals.into(), details: self.details.clone(), distinct: OnceLock::new(), ..*self }
     }
 
     pub(crate) fn start_of_part(&self, first: &Signal) -> Millis {
@@ -176,7 +177,8 @@ impl<'c> Episode<'c> {
     /// A sink task does not name its consumer group as it fails, but its consumer's lines name both.
     pub(crate) fn group_of_sink(&self) -> Option<&'c str> {
         let connector = *self.values(name::CONNECTOR).first()?;
-        let mut of_consumers = self.cluster().catalog.captures.iter().filter(|captures| {
+        let cluster = self.cluster();
+        let mut of_consumers = cluster.signals.iter().map(|signal| cluster.captures(signal)).filter(|captures| {
             captures.get(name::CONNECTOR) == Some(connector) && captures.get(name::CLIENT_TYPE) == Some(name::CONSUMER)
         });
         of_consumers.find_map(|captures| captures.get(name::GROUP))
@@ -185,27 +187,27 @@ impl<'c> Episode<'c> {
     /// The different values of a capture, in the order of their first signals.
     pub(crate) fn values(&self, name: &str) -> Vec<&'c str> {
         let (mut seen, mut values) = (HashSet::default(), Vec::new());
-        for (captures, value) in self.value_ids(name) {
+        for (message, value) in self.value_hashes(name) {
             if seen.insert(value) {
-                values.extend(self.cluster().catalog.captures.get(captures).get(name));
+                values.extend(self.cluster().catalog.messages.captures(message).get(name));
             }
         }
         values
     }
 
-    /// Its sets of captures that have a value under this name, each with the id of that value. Some repeat.
-    pub(super) fn value_ids(&self, name: &str) -> impl Iterator<Item = (CapturesId, ValueId)> {
-        let captures_id = |signal: &&Signal| signal.captures_id();
-        let sets = if self.agrees_in(name) {
-            Either::Left(self.signals[..1].iter().map(captures_id))
+    /// Its messages that have a value under this name, each with the hash of that value. Some repeat.
+    pub(super) fn value_hashes(&self, name: &str) -> impl Iterator<Item = (MessageId, ValueHash)> {
+        let message = |signal: &&Signal| signal.message;
+        let messages = if self.agrees_in(name) {
+            Either::Left(self.signals[..1].iter().map(message))
         } else if let Some(distinct) = self.distinct() {
-            Either::Right(distinct.captures.iter().copied())
+            Either::Right(distinct.messages.iter().copied())
         } else {
-            Either::Left(self.signals.iter().map(captures_id))
+            Either::Left(self.signals.iter().map(message))
         };
         let column = self.cluster().column(name);
-        let sets = sets.chain(self.group_from.filter(|_| name == name::GROUP));
-        sets.filter_map(move |captures| Some((captures, column.get(captures)?)))
+        let messages = messages.chain(self.group_from.filter(|_| name == name::GROUP));
+        messages.filter_map(move |message| Some((message, column.get(message)?)))
     }
 
     /// Whether all its signals are known to have the same value of this capture, so that the first stands for them.
@@ -215,15 +217,15 @@ impl<'c> Episode<'c> {
 
     /// Whether the two have a value of this capture in common, if both have any.
     pub(super) fn shares(&self, name: &str, other: &Self) -> Option<bool> {
-        let ours = Some(self.distinct_value_ids(name)).filter(|values| !values.is_empty())?;
-        let mut theirs = other.value_ids(name).peekable();
+        let ours = Some(self.distinct_value_hashes(name)).filter(|values| !values.is_empty())?;
+        let mut theirs = other.value_hashes(name).peekable();
         theirs.peek()?;
         Some(theirs.any(|(_, value)| ours.binary_search(&value).is_ok()))
     }
 
     /// They are sorted.
-    pub(super) fn distinct_value_ids(&self, name: &str) -> SmallVec<[ValueId; 4]> {
-        let mut values: SmallVec<_> = self.value_ids(name).map(|(_, value)| value).dedup().collect();
+    pub(super) fn distinct_value_hashes(&self, name: &str) -> SmallVec<[ValueHash; 4]> {
+        let mut values: SmallVec<_> = self.value_hashes(name).map(|(_, value)| value).dedup().collect();
         values.sort_unstable();
         values.dedup();
         values
@@ -237,8 +239,8 @@ impl<'c> Episode<'c> {
     fn distinct(&self) -> Option<&Distinct> {
         let find = || {
             let mut seen = HashSet::default();
-            let captures = self.signals.iter().map(|signal| signal.captures_id()).filter(|&id| seen.insert(id));
-            Box::new(Distinct { captures: captures.collect(), writers: writers_of(&self.signals) })
+            let messages = self.signals.iter().map(|signal| signal.message).filter(|&id| seen.insert(id));
+            Box::new(Distinct { messages: messages.collect(), writers: writers_of(&self.signals) })
         };
         (self.signals.len() >= MANY_SIGNALS).then(|| &**self.distinct.get_or_init(find))
     }

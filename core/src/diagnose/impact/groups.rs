@@ -17,7 +17,7 @@ pub(super) fn rebalanced<'c>(extent: &Extent<'_, 'c>) -> Vec<Fact<'c, Impact<'c>
     ours.extend(failed_tasks.filter_map(|task| task.group_of_sink()));
     let mut facts = Vec::new();
     for group in extent.states.groups.iter().filter(|group| ours.contains(group.name)) {
-        let rounds = group.rebalances.iter().map(|rebalance| rebalance.interval);
+        let rounds = group.rebalances.iter().map(|rebalance| rebalance.interval());
         let rounds: Vec<_> = rounds.filter(|round| extent.window.contains(&round.start)).collect();
         if !rounds.is_empty() {
             facts.push(Impact::Rebalanced { group: group.name, rounds }.into_fact());

@@ -32,10 +32,13 @@ pub(super) fn members<'c>(cluster: &'c Cluster, own_causes: &OwnCauses) -> Vec<I
     let mut by_member: IndexMap<_, Vec<(&Signal, Move)>, RandomState> = IndexMap::default();
     // Most clients come and go once, and are not worth a list.
     let mut counts: IndexVec<NodeId, usize> = cluster.nodes.all().map(|_| 0).collect();
-    let all = Vec::from_iter(signals::labelled(cluster, EVENTS).filter_map(|it| Some((it.0.client()?, it))));
-    all.iter().for_each(|&(client, _)| counts[client] += 1);
-    for (client, (signal, step)) in all {
-        if counts[client] >= 2 * FEWEST_RETURNS
+    let unordered = EVENTS.iter().flat_map(|(event, _)| signals::named(cluster, event));
+    unordered.filter_map(Signal::client).for_each(|client| counts[client] += 1);
+    if counts.iter().all(|&count| count < 2 * FEWEST_RETURNS) {
+        return Vec::new();
+    }
+    for (signal, step) in signals::labelled(cluster, EVENTS) {
+        if let Some(client) = signal.client().filter(|&client| counts[client] >= 2 * FEWEST_RETURNS)
             && let Some(group) = cluster.captures(signal).get(name::GROUP)
         {
             by_member.entry((client, group)).or_default().push((signal, step));
@@ -74,7 +77,7 @@ fn crash_loop<'c>(own_causes: &OwnCauses, client: NodeId, moves: &[(&'c Signal, 
     // A slow or paused consumer comes back as a new member too, without having died.
     let mut own =
         own_causes.overlapping(client, first..=last).filter(|episode| episode.first <= last && episode.last >= first);
-    if own.any(|episode| episode.is_serious() && episode.value_ids(name::ENDS).next().is_none()) {
+    if own.any(|episode| episode.is_serious() && episode.value_hashes(name::ENDS).next().is_none()) {
         return None;
     }
     Some(Inference::new(name::CRASH_LOOP, Some(client), signals).with(name::TIMES, [returns.to_string()]))

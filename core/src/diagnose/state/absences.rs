@@ -2,11 +2,11 @@
 
 use std::ops::RangeInclusive;
 
-use index_vec::IndexVec;
+use foldhash::HashMap;
 
 use super::interval::Interval;
 use super::nodes::NodePeriod;
-use crate::cluster::{Cluster, NodeId};
+use crate::cluster::NodeId;
 use crate::time::Millis;
 use crate::vocabulary::State;
 
@@ -20,14 +20,14 @@ pub(crate) struct Absence<'c> {
 }
 
 /// Each node's are in time order, and do not overlap.
-pub(crate) struct Absences<'c>(IndexVec<NodeId, Vec<Absence<'c>>>);
+pub(crate) struct Absences<'c>(HashMap<NodeId, Vec<Absence<'c>>>);
 
 impl<'c> Absences<'c> {
     /// The periods must be in the order of their starts.
-    pub(super) fn new(cluster: &Cluster, periods: &[NodePeriod<'c>]) -> Self {
-        let mut by_node: IndexVec<NodeId, Vec<Absence>> = cluster.nodes.all().map(|_| Vec::new()).collect();
+    pub(super) fn new(periods: &[NodePeriod<'c>]) -> Self {
+        let mut by_node: HashMap<NodeId, Vec<Absence>> = HashMap::default();
         for period in periods.iter().filter(|period| matches!(period.state, State::Down | State::Fenced)) {
-            let (absences, interval) = (&mut by_node[period.node], period.interval);
+            let (absences, interval) = (by_node.entry(period.node).or_default(), period.interval);
             match absences.last_mut() {
                 Some(last) if last.interval.end.is_none_or(|end| interval.start < end) => last.extend(period),
                 _ => absences.push(Absence {
@@ -41,7 +41,7 @@ impl<'c> Absences<'c> {
     }
 
     pub(crate) fn overlapping(&self, node: NodeId, window: &RangeInclusive<Millis>) -> &[Absence<'c>] {
-        let all = &self.0[node];
+        let all = self.0.get(&node).map_or(&[][..], Vec::as_slice);
         let end = all.partition_point(|absence| absence.interval.start <= *window.end());
         let start = all[..end].partition_point(|it| it.interval.end.is_some_and(|end| end < *window.start()));
         &all[start..end]

@@ -4,7 +4,8 @@ use foldhash::fast::RandomState;
 use indexmap::IndexMap;
 
 use super::interval::Interval;
-use crate::cluster::{Cluster, Role, Signal, ValueId};
+use crate::captures::ValueHash;
+use crate::cluster::{Cluster, Role, Signal};
 use crate::diagnose::signals;
 use crate::known::Known;
 use crate::name;
@@ -22,13 +23,22 @@ pub(crate) struct Group<'c> {
 }
 
 pub(crate) struct Rebalance<'c> {
-    pub interval: Interval<'c>,
+    pub opened_by: &'c Signal,
+    /// The last record that is a part of it, once it has settled.
+    ended_by: Option<&'c Signal>,
+    /// The members go on after the coordinator is done, so its end is inferred.
+    goes_on: bool,
     /// This record gives the reason.
     pub explained_by: Option<&'c Signal>,
     pub settled_by: Option<&'c Signal>,
 }
 
-impl Rebalance<'_> {
+impl<'c> Rebalance<'c> {
+    pub(crate) fn interval(&self) -> Interval<'c> {
+        let known = if self.goes_on { Known::Inferred } else { Known::Seen };
+        Interval { end: self.ended_by.map(|signal| signal.time), known, ..Interval::opened_by(self.opened_by) }
+    }
+
     pub(crate) fn generation(&self, cluster: &Cluster) -> Option<u64> {
         generation(cluster, self.settled_by?)
     }
@@ -61,18 +71,18 @@ pub(super) fn replay<'c>(cluster: &'c Cluster) -> Vec<Group<'c>> {
         (name::GROUP_SETTLED, Change::Settled),
         (name::PARTITIONS_ASSIGNED, Change::Assigned),
     ];
-    let mut by_group: IndexMap<ValueId, Vec<Step>, RandomState> = IndexMap::default();
+    let mut by_group: IndexMap<ValueHash, Vec<Step>, RandomState> = IndexMap::default();
     let names = cluster.column(name::GROUP);
-    let [has_reason, goes_on] = [name::REASON, name::GOES_ON].map(|name| cluster.catalog.captures.has(name));
+    let [has_reason, goes_on] = [name::REASON, name::GOES_ON].map(|name| cluster.column(name));
     for (signal, change) in signals::labelled(cluster, events) {
-        let Some(group) = names.get(signal.captures_id()) else { continue };
+        let Some(group) = names.get(signal.message) else { continue };
         by_group.entry(group).or_default().push(Step {
             signal,
             time: signal.time,
             change,
             is_by_coordinator: cluster.nodes.role(signal.writer()) == Role::Broker,
-            has_reason: has_reason(signal.captures_id()),
-            goes_on: goes_on(signal.captures_id()),
+            has_reason: has_reason.has(signal.message),
+            goes_on: goes_on.has(signal.message),
         });
     }
     let mut groups = Vec::new();
@@ -89,19 +99,18 @@ pub(super) fn replay<'c>(cluster: &'c Cluster) -> Vec<Group<'c>> {
 
 fn rebalances<'c>(cluster: &'c Cluster, steps: &[Step<'c>]) -> Vec<Rebalance<'c>> {
     let mut rebalances: Vec<Rebalance> = Vec::new();
+    // The last of those began then.
+    let mut start = 0;
     for &Step { signal, time, change, has_reason, goes_on, .. } in steps {
         if change == Change::Assigned {
             // Under the consumer protocol, the members go on handing over partitions after the coordinator is done.
-            if let Some(Rebalance { interval, .. }) = rebalances.last_mut()
-                && interval.known == Known::Inferred
-                && time - interval.start <= USUAL_LIMIT
-            {
-                interval.end = Some(time);
+            if let Some(last) = rebalances.last_mut().filter(|last| last.goes_on && time - start <= USUAL_LIMIT) {
+                last.ended_by = Some(signal);
             }
             continue;
         }
         match rebalances.last() {
-            Some(last) if last.settled_by.is_none() && time - last.interval.start <= LONGEST_REBALANCE => {}
+            Some(last) if last.settled_by.is_none() && time - start <= LONGEST_REBALANCE => {}
             // Another member reports the same outcome.
             Some(last)
                 if last.settled_by.is_some()
@@ -111,17 +120,15 @@ fn rebalances<'c>(cluster: &'c Cluster, steps: &[Step<'c>]) -> Vec<Rebalance<'c>
                 continue;
             }
             _ => {
-                let interval = Interval::opened_by(signal);
-                rebalances.push(Rebalance { interval, explained_by: None, settled_by: None });
+                let (explained_by, settled_by, ended_by) = Default::default();
+                rebalances.push(Rebalance { opened_by: signal, explained_by, settled_by, ended_by, goes_on: false });
+                start = time;
             }
         }
         let Some(current) = rebalances.last_mut() else { continue };
         current.explained_by = current.explained_by.or(has_reason.then_some(signal));
         if change == Change::Settled {
-            if goes_on {
-                current.interval.known = Known::Inferred;
-            }
-            (current.interval.end, current.settled_by) = (Some(time), Some(signal));
+            (current.ended_by, current.settled_by, current.goes_on) = (Some(signal), Some(signal), goes_on);
         }
     }
     let last = rebalances.pop().filter(|last| last.settled_by.is_some() || may_be_under_way(cluster, last));
@@ -132,6 +139,6 @@ fn rebalances<'c>(cluster: &'c Cluster, steps: &[Step<'c>]) -> Vec<Rebalance<'c>
 }
 
 fn may_be_under_way(cluster: &Cluster, rebalance: &Rebalance) -> bool {
-    let Interval { opened_by, start, .. } = rebalance.interval;
+    let Interval { opened_by, start, .. } = rebalance.interval();
     cluster.span_of_node(opened_by.writer()).is_none_or(|span| span.last - start <= USUAL_LIMIT)
 }

@@ -42,10 +42,10 @@ impl<'c> States<'c> {
         let (nodes, partitions, groups) =
             (nodes::replay(cluster), Partitions::replay(cluster), groups::replay(cluster));
         let mut unended: Vec<Millis> = partitions.iter().flat_map(Partition::times_of_unended_trouble).collect();
-        let rounds = groups.iter().filter_map(|group| group.rebalances.last()).map(|last| last.interval);
+        let rounds = groups.iter().filter_map(|group| group.rebalances.last()).map(|last| last.interval());
         unended.extend(rounds.filter(|round| round.end.is_none()).map(|round| round.start));
         unended.sort_unstable();
-        let (absences, truncations) = (Absences::new(cluster, &nodes), truncations::find(cluster));
+        let (absences, truncations) = (Absences::new(&nodes), truncations::find(cluster));
         Self { nodes, absences, partitions, truncations, groups, assignments: configs::replay(cluster), unended }
     }
 

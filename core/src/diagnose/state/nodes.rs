@@ -104,13 +104,13 @@ pub(super) fn replay<'c>(cluster: &'c Cluster) -> Vec<NodePeriod<'c>> {
 /// The file with a node's start can be missing. It is down no longer once a record names it as its writer.
 fn end_at_signs_of_life(cluster: &Cluster, periods: &mut [NodePeriod]) {
     // Each node's list has its earliest period last.
-    let mut waiting: IndexVec<NodeId, Vec<&mut NodePeriod>> = cluster.nodes.all().map(|_| Vec::new()).collect();
+    let mut waiting: HashMap<NodeId, Vec<&mut NodePeriod>> = HashMap::default();
     for period in periods.iter_mut().rev().filter(|period| period.state == State::Down) {
-        waiting[period.node].push(period);
+        waiting.entry(period.node).or_default().push(period);
     }
-    let names_its_writer = cluster.catalog.captures.has(name::WRITER);
-    for signal in cluster.signals.iter().filter(|signal| names_its_writer(signal.captures_id())) {
-        let waiting = &mut waiting[signal.writer()];
+    let writers = cluster.column(name::WRITER);
+    for signal in &cluster.signals {
+        let Some(waiting) = waiting.get_mut(&signal.writer()).filter(|_| writers.has(signal.message)) else { continue };
         while let Some(down) = waiting.pop_if(|down| signal.time > down.interval.start + LONGEST_SHUTDOWN) {
             let starts = down.first_attempt.map(|attempt| attempt - JVM_STARTUP);
             if starts.or(down.interval.end.map(|end| end - AFTERMATH)).is_none_or(|start| signal.time < start) {

@@ -15,6 +15,7 @@ pub(crate) use self::trend::Trend;
 use super::episode::{EpisodeId, Episodes};
 use super::incident::{Incident, Window};
 use crate::baseline::Baseline;
+use crate::captures::ValueHash;
 use crate::cluster::{Cluster, Signal};
 use crate::name;
 use crate::record::Level;
@@ -49,21 +50,18 @@ impl UnexplainedKind<'_> {
 
 /// They come in the order of their first records.
 pub(super) fn kinds<'c>(cluster: &'c Cluster<'c>, baseline: Option<&Baseline>) -> Vec<UnexplainedKind<'c>> {
-    let texts = cluster.catalog.captures.values(name::SIGNATURE).map(|(_, text)| text);
-    let templates = mine::templates(texts);
-    let mut by_text: HashMap<&str, usize> = HashMap::default();
+    let templates = mine::templates(cluster.catalog.messages.values(name::SIGNATURE).map(|(_, text)| text));
+    let mut by_signature: HashMap<ValueHash, usize> = HashMap::default();
     for (position, template) in templates.iter().enumerate() {
-        by_text.extend(template.members.iter().map(|&text| (text, position)));
+        by_signature.extend(template.members.iter().map(|&text| (ValueHash::of(text), position)));
     }
     let takes_mere_words = cluster.records() <= MOST_RECORDS_WITH_MERE_WORDS;
-    let sets = &cluster.catalog.captures;
-    let counted = sets
-        .values(name::SIGNATURE)
-        .filter(|&(id, _)| takes_mere_words || sets.get(id).get(name::MERE_WORDS).is_none());
-    let by_captures: HashMap<_, _> = counted.filter_map(|(id, text)| Some((id, *by_text.get(text)?))).collect();
+    let (signatures, mere_words) = (cluster.column(name::SIGNATURE), cluster.column(name::MERE_WORDS));
     let mut signals = vec![Vec::new(); templates.len()];
     for signal in cluster.signals.iter().filter(|signal| signal.kind() == Kind::UNEXPLAINED) {
-        if let Some(&position) = by_captures.get(&signal.captures_id()) {
+        if (takes_mere_words || !mere_words.has(signal.message))
+            && let Some(&position) = signatures.get(signal.message).and_then(|signature| by_signature.get(&signature))
+        {
             signals[position].push(signal);
         }
     }

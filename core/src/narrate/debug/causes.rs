@@ -44,7 +44,7 @@ fn verdict(diagnosis: &Diagnosis, effect: EpisodeId, by: &Cause, candidate: &Can
         Err(misfit) => return why_not(misfit, by, &diagnosis.episodes[candidate.cause], &diagnosis.episodes[effect]),
     };
     let fits = format!("fits ({}, {} apart)", known(fit.known), span_in_words(fit.distance));
-    match diagnosis.links[effect] {
+    match diagnosis.links[effect].as_deref().copied() {
         Some(link) if link.cause == candidate.cause && link.caused_by == candidate.caused_by => {
             let is_lowered = link.fit.is_excused && !diagnosis.episodes[effect].is_serious();
             format!("{fits}, CHOSEN{}", if is_lowered { ", and excuses it" } else { "" })

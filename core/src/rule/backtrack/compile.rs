@@ -84,6 +84,8 @@ impl Program {
             exits.push(self.reserve());
         }
         self.steps[fork] = Step::Choice(starts);
+        // The last choice needs no jump to its own end.
+        self.steps.truncate(exits.pop()?);
         let end = self.steps.len();
         exits.into_iter().for_each(|exit| self.steps[exit] = Step::Jump(end));
         Some(())

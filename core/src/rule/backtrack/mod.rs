@@ -18,6 +18,8 @@ use self::outlook::Outlook;
 
 const STEPS_PER_BYTE: usize = 16;
 const DEEPEST: usize = 64;
+/// A vectorised search takes longer to start than a loop takes for this many bytes.
+const SHORT_RUN: usize = 16;
 
 #[derive(Debug)]
 pub(super) struct Program {
@@ -120,10 +122,10 @@ impl Search<'_> {
         if depth > DEEPEST {
             return Err(GaveUp);
         }
+        self.spend(1)?;
         loop {
-            self.spend(1)?;
             match &steps[step] {
-                Step::Literal(literal) if text[at..].starts_with(literal) => at += literal.len(),
+                Step::Literal(literal) if opens_with(&text[at..], literal) => at += literal.len(),
                 Step::Look(look) if holds(*look, text, at) => {}
                 Step::Literal(_) | Step::Look(_) => return Ok(false),
                 Step::Run(run) if run.is_possessive => {
@@ -137,14 +139,19 @@ impl Search<'_> {
                 Step::Run(run) if run.is_greedy => return self.after_longest(run, step + 1, at, depth + 1),
                 Step::Run(run) => return self.after_shortest(run, step + 1, at, depth + 1),
                 Step::Choice(choices) => {
-                    for &choice in choices {
-                        if outlooks[choice].admits(text, at) && self.goes_on(choice, at, depth + 1)? {
+                    let mut open = choices.iter().copied().filter(|&choice| outlooks[choice].admits(text, at));
+                    let Some(mut choice) = open.next() else { return Ok(false) };
+                    for later in open {
+                        if self.goes_on(std::mem::replace(&mut choice, later), at, depth + 1)? {
                             return Ok(true);
                         }
                     }
-                    return Ok(false);
+                    // There is no coming back from the last choice, so it needs no call of its own.
+                    step = choice;
+                    continue;
                 }
                 Step::Jump(target) => {
+                    self.spend(1)?;
                     step = *target;
                     continue;
                 }
@@ -198,10 +205,19 @@ impl Run {
     fn length(&self, text: &[u8], most: usize) -> usize {
         let text = &text[..text.len().min(most)];
         let end = match self.stops {
-            Some([first, second, third]) => memchr::memchr3(first, second, third, text),
-            None => text.iter().position(|&byte| !self.class[usize::from(byte)]),
+            Some([first, second, third]) if text.len() > SHORT_RUN => memchr::memchr3(first, second, third, text),
+            _ => text.iter().position(|&byte| !self.class[usize::from(byte)]),
         };
         end.unwrap_or(text.len())
+    }
+}
+
+/// A single byte is not worth the call that compares slices.
+#[inline]
+fn opens_with(text: &[u8], literal: &[u8]) -> bool {
+    match literal {
+        [only] => text.first() == Some(only),
+        _ => text.starts_with(literal),
     }
 }
 

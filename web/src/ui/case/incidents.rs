@@ -11,6 +11,7 @@ use super::incident::{
     findings::{Alike, by_rule},
 };
 use super::{Case, CaseProps};
+use crate::session::Details;
 use crate::ui::place::{Move, Place, use_place};
 use crate::ui::route::Tab;
 use crate::ui::widgets::{Icon, LONGEST_MENU, menu, menu_label, severity_badge, use_pages, use_switch};
@@ -47,7 +48,13 @@ pub(super) fn Incidents(CaseProps { case }: &CaseProps) -> Html {
             }
             {pages.more(rows.len() - (shown - pages.shown()), if is_by_time { "incident" } else { "failure" })}
             {standing(case.report())}
-            <Routine case={case.clone()} />
+            if rows.is_empty() || case.analysis.details == Details::Settled {
+                <Routine case={case.clone()} />
+            } else if case.analysis.details == Details::Due {
+                <p class="muted">{"Any routine findings will follow."}</p>
+            } else {
+                <p class="muted">{"The routine findings could not be listed here. The JSON download has them."}</p>
+            }
         </>
     }
 }

@@ -87,7 +87,7 @@ fn broker_starts(context: &Context, writers: &Writers) -> Vec<BrokerStart> {
     let starting = context.rules.kind(name::BROKER_STARTING);
     let mut starts = Vec::new();
     for signal in context.signals {
-        let statement = context.statements.get(signal.content);
+        let statement = context.statements.of(signal.who);
         if Some(statement.kind) == starting {
             let place = writers.origins[statement.source].place;
             starts.push(BrokerStart { time: signal.time, place, broker: statement.writer });

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::cell::RefCell;
 use std::ops::Range;
+use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use index_vec::IndexVec;
@@ -10,23 +11,26 @@ use lz4_flex::block::{compress_into, get_maximum_output_size};
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 
-/// Reading one text unpacks its whole block.
-const BLOCK_SIZE: usize = 4 << 10;
+/// Reading one text unpacks its whole block, but a smaller one would have few repeats to pack.
+const BLOCK_SIZE: usize = 32 << 10;
 /// The first blocks stay as they are, which in most logs is all of them.
-const PLAIN_BLOCKS: usize = 256;
+const PLAIN_BLOCKS: usize = 32;
 /// Packed blocks share allocations of this size. With one for each, the allocator would ask the system for every page.
 const SHELF_SIZE: usize = 512 << 10;
+/// A report goes through the time, and so through one block of each busy log at once.
+const UNPACKED_BLOCKS: usize = 128;
 
 index_vec::define_index_type! {
-    pub(super) struct TextId = u32;
+    pub(crate) struct TextId = u32;
     DISABLE_MAX_INDEX_CHECK = true;
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub(super) struct TextStore {
-    /// Each text has its block, and its bytes in that.
-    places: IndexVec<TextId, (u32, Range<u32>)>,
-    blocks: Vec<Block>,
+pub(crate) struct TextStore {
+    /// Each text starts at this byte of its block, and reaches to the next text or to the block's end.
+    starts: IndexVec<TextId, u16>,
+    /// Each comes after the id of its first text.
+    blocks: Vec<(TextId, Block)>,
     shelves: Vec<ByteBuf>,
 }
 
@@ -40,6 +44,8 @@ enum Block {
         /// No block with other bytes has the same number.
         #[serde(skip, default = "new_number")]
         number: u64,
+        #[serde(skip)]
+        lent: OnceLock<Vec<u8>>,
     },
 }
 
@@ -49,27 +55,29 @@ fn new_number() -> u64 {
 }
 
 thread_local! {
-    /// This is the block that was unpacked last, after its number. Texts are often read in their order.
-    static UNPACKED: RefCell<(u64, Vec<u8>)> = const { RefCell::new((0, Vec::new())) };
+    /// These blocks were unpacked lately. Each comes after its number, which also gives its position.
+    static UNPACKED: RefCell<Vec<(u64, Vec<u8>)>> = RefCell::new(vec![(0, Vec::new()); UNPACKED_BLOCKS]);
 }
 
 impl TextStore {
-    pub(super) fn push(&mut self, text: &[u8]) -> TextId {
-        if !matches!(self.blocks.last(), Some(Block::Plain(open)) if open.len() + text.len() <= BLOCK_SIZE) {
+    pub(crate) fn push(&mut self, text: &[u8]) -> TextId {
+        if !matches!(self.blocks.last(), Some((_, Block::Plain(open))) if open.len() + text.len() <= BLOCK_SIZE) {
             let room = if self.blocks.len() > PLAIN_BLOCKS { self.pack_last_block() } else { None };
-            self.blocks.push(Block::Plain(room.unwrap_or_else(|| ByteBuf::with_capacity(BLOCK_SIZE))));
+            self.blocks.push((self.starts.next_idx(), Block::Plain(room.unwrap_or_default())));
         }
         let mut start = 0;
-        if let Some(Block::Plain(open)) = self.blocks.last_mut() {
+        if let Some((_, Block::Plain(open))) = self.blocks.last_mut() {
             start = open.len();
+            // Powers of two add up to just the size of a block.
+            open.reserve_exact((start + text.len()).next_power_of_two().min(BLOCK_SIZE).saturating_sub(start));
             open.extend_from_slice(text);
         }
-        self.places.push((self.blocks.len() as u32 - 1, start as u32..(start + text.len()) as u32))
+        self.starts.push(start as u16)
     }
 
     /// Returns the room that its text had.
     fn pack_last_block(&mut self) -> Option<ByteBuf> {
-        let block = self.blocks.last_mut()?;
+        let (_, block) = self.blocks.last_mut()?;
         let Block::Plain(text) = block else { return None };
         let (length, most) = (u16::try_from(text.len()).ok()?, get_maximum_output_size(text.len()));
         if self.shelves.last().is_none_or(|shelf| shelf.len() + most > shelf.capacity()) {
@@ -82,33 +90,53 @@ impl TextStore {
         packed.truncate(end);
         let mut room = std::mem::take(text);
         room.clear();
-        *block = Block::Packed { length, shelf: shelf as u32, bytes: start as u32..end as u32, number: new_number() };
+        let (shelf, bytes) = (shelf as u32, start as u32..end as u32);
+        *block = Block::Packed { length, shelf, bytes, number: new_number(), lent: OnceLock::new() };
         Some(room)
     }
 
-    /// A store that was garbled on its way gives empty texts.
-    pub(super) fn get(&self, id: TextId) -> Cow<'_, [u8]> {
-        let (block, Range { start, end }) = self.places[id].clone();
-        let place = start as usize..end as usize;
-        match self.blocks.get(block as usize) {
-            None => Cow::default(),
-            Some(Block::Plain(text)) => text.get(place).unwrap_or_default().into(),
-            Some(packed @ Block::Packed { number, .. }) => UNPACKED.with_borrow_mut(|(known, text)| {
+    pub(crate) fn get(&self, id: TextId) -> Cow<'_, [u8]> {
+        match self.block_of(id) {
+            Some(packed @ Block::Packed { number, .. }) => UNPACKED.with_borrow_mut(|unpacked| {
+                let (known, text) = &mut unpacked[*number as usize % UNPACKED_BLOCKS];
                 if known != number {
                     (*known, *text) = (*number, packed.unpacked(&self.shelves).unwrap_or_default());
                 }
-                text.get(place).unwrap_or_default().to_owned().into()
+                self.cut_out(id, text).to_owned().into()
             }),
+            _ => self.lend(id).into(),
         }
     }
 
-    pub(super) fn len(&self) -> usize {
-        self.places.len()
+    /// Like `get`, but the text's block stays unpacked for as long as the store lives.
+    pub(crate) fn lend(&self, id: TextId) -> &[u8] {
+        match self.block_of(id) {
+            None => &[],
+            Some(Block::Plain(text)) => self.cut_out(id, text),
+            Some(packed @ Block::Packed { lent, .. }) => {
+                self.cut_out(id, lent.get_or_init(|| packed.unpacked(&self.shelves).unwrap_or_default()))
+            }
+        }
+    }
+
+    /// A store that was garbled on its way can have none.
+    fn block_of(&self, id: TextId) -> Option<&Block> {
+        self.blocks[..self.blocks.partition_point(|(first, _)| *first <= id)].last().map(|(_, block)| block)
+    }
+
+    fn cut_out<'a>(&self, id: TextId, block: &'a [u8]) -> &'a [u8] {
+        let is_last = self.blocks.binary_search_by_key(&(id + 1), |(first, _)| *first).is_ok();
+        let end = self.starts.get(id + 1).filter(|_| !is_last).map_or(block.len(), |&next| next.into());
+        block.get(self.starts[id].into()..end).unwrap_or_default()
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.starts.len()
     }
 
     /// Another packer does better on the texts themselves.
-    pub(super) fn unpack_all(&mut self) {
-        for block in &mut self.blocks {
+    pub(crate) fn unpack_all(&mut self) {
+        for (_, block) in &mut self.blocks {
             if matches!(block, Block::Packed { .. }) {
                 *block = Block::Plain(block.unpacked(&self.shelves).unwrap_or_default().into());
             }
@@ -116,28 +144,28 @@ impl TextStore {
         self.shelves.clear();
     }
 
-    pub(super) fn append(&mut self, mut other: Self) {
-        let before = self.blocks.len() as u32;
-        self.places.extend(other.places.into_iter().map(|(block, place)| (block.saturating_add(before), place)));
-        for block in &mut other.blocks {
+    pub(crate) fn append(&mut self, mut other: Self) {
+        for (first, block) in &mut other.blocks {
+            *first = TextId::from_raw(first.raw().saturating_add(self.starts.len() as u32));
             if let Block::Packed { shelf, .. } = block {
                 *shelf = shelf.saturating_add(self.shelves.len() as u32);
             }
         }
+        self.starts.extend(other.starts);
         self.blocks.extend(other.blocks);
         self.shelves.extend(other.shelves);
     }
 
-    pub(super) fn size(&self) -> usize {
-        let sizes = self.blocks.iter().map(|block| match block {
+    pub(crate) fn size(&self) -> usize {
+        let sizes = self.blocks.iter().map(|(_, block)| match block {
             Block::Plain(text) => text.capacity(),
             Block::Packed { bytes, .. } => bytes.len(),
         });
-        sizes.sum::<usize>() + size_of_val(&self.places.raw[..])
+        sizes.sum::<usize>() + size_of_val(&self.starts.raw[..])
     }
 
-    pub(super) fn shrink_to_fit(&mut self) {
-        if let Some(Block::Plain(open)) = self.blocks.last_mut() {
+    pub(crate) fn shrink_to_fit(&mut self) {
+        if let Some((_, Block::Plain(open))) = self.blocks.last_mut() {
             open.shrink_to_fit();
         }
         self.shelves.last_mut().into_iter().for_each(|shelf| shelf.shrink_to_fit());
@@ -169,6 +197,7 @@ mod tests {
         all.append(postcard::from_bytes(&postcard::to_stdvec(&own).unwrap()).unwrap());
         for position in (0..texts.len()).step_by(9).rev() {
             assert_eq!([own.get(position.into()), all.get((position + 1).into())], [texts[position].as_bytes(); 2]);
+            assert_eq!(all.lend((position + 1).into()), texts[position].as_bytes());
         }
     }
 }
