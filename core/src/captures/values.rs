@@ -30,13 +30,13 @@ pub(crate) struct Values {
 impl Values {
     #[inline]
     pub(crate) fn store(&mut self, name: &str, value: &str, hash: ValueHash) -> ValueId {
+        if name == name::REASON {
+            return ValueId(self.packed.push(value.as_bytes()).raw() | PACKED);
+        }
         if self.by_hash.len() >= MOST_REMEMBERED {
             self.by_hash.clear();
         }
         *self.by_hash.entry(hash).or_insert_with(|| {
-            if name == name::REASON {
-                return ValueId(self.packed.push(value.as_bytes()).raw() | PACKED);
-            }
             self.text.push_str(value);
             self.ends.push(self.text.len());
             ValueId(self.ends.len() as u32 - 1)

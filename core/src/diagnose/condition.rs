@@ -77,7 +77,9 @@ impl<'c> Test<'c> {
         }
         let window = within.as_ref().map_or(Millis::MAX, |within| scope.resolve(within).max(0));
         let least = repeats.unwrap_or(1);
-        signals.len() >= least && self.most_repeats_within(window, signals) >= least
+        // Most runs are too thin, which shows without telling their signals apart.
+        let is_dense = |run: &[&Signal]| run[run.len() - 1].time - run[0].time <= window;
+        signals.windows(least.max(1)).any(is_dense) && self.most_repeats_within(window, signals) >= least
     }
 
     /// Slides a window of this length over the signals.

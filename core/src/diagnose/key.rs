@@ -1,8 +1,7 @@
 //! Tells which signals are on the same subject.
 
 use foldhash::HashMap;
-use foldhash::fast::RandomState;
-use indexmap::IndexMap;
+use smallvec::SmallVec;
 
 use crate::captures::ValueHash;
 use crate::cluster::{Cluster, Column, Signal};
@@ -78,7 +77,7 @@ impl<'c> KeyReader<'c> {
         if self.parts.is_empty() || signals.len() == 1 {
             return test(signals);
         }
-        let mut groups: IndexMap<Key, Vec<_>, RandomState> = IndexMap::default();
+        let mut groups: HashMap<Key, SmallVec<[_; 8]>> = HashMap::default();
         for &signal in signals {
             groups.entry(self.key(signal)).or_default().push(signal);
         }

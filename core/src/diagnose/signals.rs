@@ -28,7 +28,12 @@ fn of_kind_since<'c>(
     // A record counts once for a rule, but each event that it matched can have captures of its own. Rules are numbered
     // before events, so it is the rule's own match that stays.
     let is_rule = cluster.rules.rule(kind).is_some();
-    lists.into_iter().kmerge().dedup_by(move |a, b| is_rule && a.is_of_same_record(b) && a.broker() == b.broker())
+    merged(lists).dedup_by(move |a, b| is_rule && a.is_of_same_record(b) && a.broker() == b.broker())
+}
+
+/// A merge keeps swapping its lists, and these are large.
+fn merged<L: Iterator<Item: Ord>, A: IntoIterator<Item = L>>(lists: A) -> impl Iterator<Item = L::Item> + use<L, A> {
+    lists.into_iter().map(Box::new).kmerge()
 }
 
 /// The signals of the kind `listed` that meet the `lasting` of the wording by which `owner` has them.
@@ -73,7 +78,8 @@ pub(super) fn labelled<'c, T: Copy, const N: usize>(
 ) -> impl Iterator<Item = (&'c Signal, T)> + use<'c, T, N> {
     let labels = ids.map(|(_, label)| label);
     let lists = ids.iter().enumerate().map(|(rank, (id, _))| named(cluster, id).map(move |signal| (signal, rank)));
-    lists.kmerge().map(move |(signal, rank)| (signal, labels[rank]))
+    let lists = Vec::from_iter(lists);
+    merged(lists).map(move |(signal, rank)| (signal, labels[rank]))
 }
 
 /// Whether a signal belongs to a rule by the `[[match]]` at this position. Several of those can take the same event.

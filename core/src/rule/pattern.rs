@@ -35,14 +35,12 @@ impl Pattern {
     }
 
     pub(crate) fn is_match(&self, text: &[u8]) -> bool {
-        self.regex().is_ok_and(|regex| regex.is_match(text))
+        self.backtrack(text, |_, _| ()).unwrap_or_else(|| self.regex().is_ok_and(|regex| regex.is_match(text)))
     }
 
     /// Passes on the named groups that take part in the first match, and says whether there is one.
     pub(crate) fn captures<'p>(&'p self, text: &[u8], mut found: impl FnMut(&'p str, Range<usize>)) -> bool {
-        if let Some(program) = self.program.get_or_init(|| Program::compile(&self.source))
-            && let Ok(matches) = program.search(text, &mut found)
-        {
+        if let Some(matches) = self.backtrack(text, &mut found) {
             return matches;
         }
         let Ok(regex) = self.regex() else { return false };
@@ -53,6 +51,11 @@ impl Pattern {
             }
         }
         true
+    }
+
+    /// There is no answer if the pattern or the text is too much for it.
+    fn backtrack<'p>(&'p self, text: &[u8], found: impl FnMut(&'p str, Range<usize>)) -> Option<bool> {
+        self.program.get_or_init(|| Program::compile(&self.source)).as_ref()?.search(text, found).ok()
     }
 
     /// The first byte of `text` from which on other digits could change how it matches. There is none if it matches all

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::ops::Deref;
 
+use indexmap::IndexMap;
 use serde::Deserialize;
 
 use super::pattern::Pattern;
@@ -147,7 +148,7 @@ pub(crate) struct Wording {
     pub unless: Option<Pattern>,
     pub exception: Option<Pattern>,
     #[serde(default)]
-    pub set: BTreeMap<String, String>,
+    pub set: IndexMap<String, String>,
     #[serde(default)]
     pub tags: Names,
     pub severity: Option<Severity>,

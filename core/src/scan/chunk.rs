@@ -6,18 +6,17 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 use super::activity::Activity;
 use super::draft::Draft;
 use super::fallback::{self, Fallback};
-use super::lists::{ListLengths, Lists, RawSignal, SampleLine, Unattributed};
+use super::lists::{ListLengths, Lists, RawSignal, SampleLine};
 use super::matcher::Matcher;
 use super::memo::Memo;
 use super::quote::{KeyedQuote, Quote, QuoteId, QuoteTexts, SettingLine};
 use super::summary::{ChunkSummary, FileId, StampBounds, Tables, TablesId};
-use crate::exception;
 use crate::input::{Chunk, QUOTED};
 use crate::prefilter::Hit;
 use crate::record::{Level, Record};
 use crate::rule::Kind;
 use crate::sample;
-use crate::time::Stamp;
+use crate::time::{Millis, Stamp};
 use crate::words::text_of;
 
 /// The state that one thread keeps from chunk to chunk.
@@ -194,17 +193,14 @@ impl Collector<'_> {
             self.summary.unstamped_lines.push(line);
         }
         let key = self.quote_key(draft);
-        let quote = match self.quotes.get(&key) {
-            Some(&known) => known,
-            None => {
-                let (id, quote) = (QuoteId::new(self.lists.quotes.len()), self.quote(record, strays, draft, file_line));
-                self.lists.quotes.push(KeyedQuote { key, quote });
-                self.quotes.insert(key, id);
-                id
-            }
-        };
+        let next = QuoteId::new(self.lists.quotes.len());
+        let quote = *self.quotes.entry(key).or_insert(next);
+        if quote == next {
+            let quote = self.quote(record, strays, draft, file_line);
+            self.lists.quotes.push(KeyedQuote { key, quote });
+        }
         let (time, text_hash, message) = (self.stamp.into(), draft.text_hash, draft.stored.message);
-        self.lists.signals.push(RawSignal { time, line, text_hash, message, quote, who: Unattributed::default() });
+        self.lists.signals.push(RawSignal { time, line, text_hash, message, quote, who: () });
     }
 
     fn quote(&mut self, record: &Record, strays: &[Record], draft: &Draft, file_line: u32) -> Quote {
@@ -217,21 +213,22 @@ impl Collector<'_> {
                 &settings,
             );
         }
-        let trace = trace(record, strays, draft);
-        if let Some((_, same)) = self.last_quote.filter(|&(quoted, _)| quoted == number && trace.is_empty()) {
+        let failure = failure(record, strays, draft);
+        if let Some((_, same)) = self.last_quote.filter(|&(quoted, _)| quoted == number && failure.is_none()) {
             return same;
         }
-        let quote =
-            self.quote_texts.quote_with_trace(file_line, quotable(&self.chunk.as_in_file(number, text)), &trace);
-        self.last_quote = if trace.is_empty() { Some((number, quote)) } else { None };
-        quote
+        let line = self.chunk.as_in_file(number, text);
+        if let Some(failure) = failure {
+            return self.quote_texts.quote_with_trace(file_line, quotable(&line), failure);
+        }
+        self.last_quote.insert((number, self.quote_texts.quote_bytes(file_line, quotable(&line)))).1
     }
 
     /// Lines with one key share a quote. The time is cut into slots as long as the quiet that must come before a new
     /// episode, so that an episode's first line is the first of its slot. Lines that no finding quotes need only one
     /// quote for the whole file.
     fn quote_key(&self, draft: &Draft) -> u64 {
-        let slot = draft.stored.quote_slot.map_or(0, |gap| self.stamp.wall / gap);
+        let slot = draft.stored.quote_slot.map_or(0, |length| self.stamp.wall / Millis::from(length.get()));
         xxh3_64_with_seed(&slot.to_le_bytes(), draft.stored.subject_hash)
     }
 
@@ -263,18 +260,18 @@ fn setting_lines<'a>(matcher: &Matcher, chunk: &Chunk, record: &Record<'a>, quot
     settings
 }
 
-/// Condenses the part of a record that a draft is about, if a report can show an exception or a message of it.
-fn trace(record: &Record, strays: &[Record], draft: &Draft) -> String {
+/// The part of a record that a draft is about, if a report can show an exception or a message of it.
+fn failure<'a>(record: &Record<'a>, strays: &[Record<'a>], draft: &Draft) -> Option<&'a [u8]> {
     let is_plain_info = record.level().is_some_and(|level| level < Level::Warn) && record.first_line() == record.text;
     if draft.kind != Kind::UNEXPLAINED && (draft.stored.quote_slot.is_none() || is_plain_info) {
-        return String::new();
+        return None;
     }
     let earlier = strays.partition_point(|stray| stray.start <= record.start + draft.offset);
     if let Some(stray) = strays[..earlier].last() {
-        return exception::condense(stray.text);
+        return Some(stray.text);
     }
     let stray_bytes = strays.first().map_or(0, |stray| record.start + record.text.len() - stray.start);
-    exception::condense(&record.message()[..record.message().len().saturating_sub(stray_bytes)])
+    Some(&record.message()[..record.message().len().saturating_sub(stray_bytes)])
 }
 
 /// The start of a line, without the NUL bytes that a crash can leave before it.

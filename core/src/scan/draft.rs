@@ -1,12 +1,11 @@
 //! Turns a record's matches into messages.
 
-use xxhash_rust::xxh3::xxh3_64;
-
 use super::capture_spans::Text;
 use super::fallback::Fallback;
 use super::matcher::{Match, Matcher, Matches};
 use super::message::Message;
 use super::message_table::{MessageTable, Stored};
+use super::stable_hash;
 use super::unexplained::Signatures;
 use crate::captures::CapturesBuilder;
 use crate::name;
@@ -98,5 +97,5 @@ fn write_context<'a>((record, text): (&Record, Text<'a>), matches: &Matches<'a>,
 /// Leaves out the stamp and the level, which a console and a file lay out in different ways.
 fn text_hash(record: &Record) -> u32 {
     let start = record.head.map_or(0, |head| head.message_start);
-    xxh3_64(record.first_line().get(start..).unwrap_or_default().trim_ascii()) as u32
+    stable_hash::of_text(record.first_line().get(start..).unwrap_or_default().trim_ascii(), 0) as u32
 }

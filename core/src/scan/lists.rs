@@ -24,9 +24,8 @@ pub(crate) struct Lists {
 }
 
 /// A recognised record on its way to becoming a signal. Its time `T` and what is known of its nodes `W` change their
-/// types as the steps of `cluster` learn more, but not their sizes, so that the list is converted in place.
+/// types as the steps of `cluster` learn more. Only the first `W` changes its size, so the list is mostly converted in place.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-#[serde(bound(deserialize = "T: Deserialize<'de>, W: Default"))]
 pub(crate) struct RawSignal<T, W> {
     pub time: T,
     /// This counts the lines of the record's stream, oldest first, so it tells records apart and orders them.
@@ -36,17 +35,10 @@ pub(crate) struct RawSignal<T, W> {
     pub message: MessageId,
     /// The quote is of this line, or of an earlier one that can stand in for it.
     pub quote: QuoteId,
-    #[serde(skip)]
     pub who: W,
 }
 
-pub(crate) type ScannedSignal = RawSignal<PackedStamp, Unattributed>;
-
-/// The room for what is not known during the scan.
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Unattributed {
-    _room: [u32; 2],
-}
+pub(crate) type ScannedSignal = RawSignal<PackedStamp, ()>;
 
 impl<T, W> RawSignal<T, W> {
     pub(crate) fn at<U>(self, time: U) -> RawSignal<U, W> {

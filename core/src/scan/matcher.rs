@@ -80,10 +80,8 @@ impl Matches<'_> {
 
     fn note_telling_bytes(&mut self, wording: &Wording, text: &[u8]) {
         // An exception is read from escapes too, whose digits matter.
-        if wording.exception.is_some() {
+        if self.first_telling_byte == Some(0) || wording.exception.is_some() {
             self.first_telling_byte = Some(0);
-        }
-        if self.first_telling_byte == Some(0) {
             return;
         }
         let regexes = wording.pattern.iter().chain(&wording.unless);

@@ -105,7 +105,7 @@ impl<'r> Memo<'r> {
         // A digit's shape depends on the byte after it.
         shape::write(&text[stamp.start..text.len().min(stamp.end + 1)], &mut self.shape);
         let seed = seed ^ xxh3_64_with_seed(&self.shape, xxh3_64(&text[..stamp.start]));
-        xxh3_64_with_seed(
+        stable_hash::of_text(
             &text[stamp.end..],
             stable_hash::of_numbers([message_start, stamp.len() << 4 | level << 1 | has_stamp], seed),
         )
@@ -122,7 +122,7 @@ impl<'r> Memo<'r> {
     ) -> bool {
         let stamp = stamp_span(record);
         shape::write(record.text, &mut self.shape);
-        let key = xxh3_64_with_seed(&self.shape, hits_hash);
+        let key = stable_hash::of_text(&self.shape, hits_hash);
         let has_come_again = match self.by_shape.get(&key) {
             Some(Some(matches)) => {
                 self.drafter.draft(record, matches, fallback, &mut self.drafts);

@@ -1,5 +1,7 @@
 //! Stores the messages of one thread, and those that repeat once.
 
+use std::num::NonZeroU32;
+
 use foldhash::HashMap;
 use index_vec::IndexVec;
 
@@ -19,14 +21,14 @@ pub(super) struct Stored {
     /// Lines with the same hash can stand in for each other as evidence, if they are close in time.
     pub subject_hash: u64,
     /// A finding can quote such a line, so it needs a quote in each time slot of this length.
-    pub quote_slot: Option<Millis>,
+    pub quote_slot: Option<NonZeroU32>,
 }
 
 /// What holds for all messages of one form.
 struct FormTraits {
     /// Says of each capture whether it can decide which finding a line belongs to.
     is_subject: Vec<bool>,
-    quote_slot: Option<Millis>,
+    quote_slot: Option<NonZeroU32>,
 }
 
 /// Of a kind that seldom repeats, some messages are stored twice.
@@ -67,11 +69,11 @@ impl<'r> MessageTable<'r> {
         let form = self.messages.store_form(new, form_hash);
         if form == self.traits.next_idx() {
             let is_subject = captures.layout().slots().map(|(name, _)| self.matcher.is_a_subject(name)).collect();
-            self.traits.push(FormTraits { is_subject, quote_slot: self.matcher.shortest_gap(kind) });
+            self.traits.push(FormTraits { is_subject, quote_slot: self.matcher.shortest_gap(kind).and_then(slot) });
         }
         let message = self.messages.push_of_form(form, captures);
         if kind == Kind::UNEXPLAINED {
-            let quote_slot = captures.get(name::SIGNATURE).and_then(unexplained::quote_slot);
+            let quote_slot = captures.get(name::SIGNATURE).and_then(unexplained::quote_slot).and_then(slot);
             return Stored { message, subject_hash: hash, quote_slot };
         }
         let FormTraits { ref is_subject, quote_slot } = self.traits[form];
@@ -83,4 +85,9 @@ impl<'r> MessageTable<'r> {
             quote_slot,
         }
     }
+}
+
+/// The table is smaller with this type. A slot that is shorter than it need be only costs further quotes.
+fn slot(length: Millis) -> Option<NonZeroU32> {
+    NonZeroU32::new(u32::try_from(length).unwrap_or(u32::MAX))
 }

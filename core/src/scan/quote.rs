@@ -11,6 +11,8 @@ use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::payoff::Payoff;
+use super::stable_hash;
+use crate::exception;
 use crate::text_store::{TextId, TextStore};
 use crate::words::text_of;
 
@@ -64,45 +66,65 @@ pub(crate) struct QuoteTexts {
 
 impl QuoteTexts {
     pub(crate) fn quote(&mut self, file_line: u32, text: &str) -> Quote {
-        self.quote_with_trace(file_line, text.as_bytes(), "")
+        self.quote_bytes(file_line, text.as_bytes())
+    }
+
+    pub(super) fn quote_bytes(&mut self, file_line: u32, text: &[u8]) -> Quote {
+        self.quote_with(file_line, text, "")
     }
 
     pub(super) fn quote_with_settings(&mut self, file_line: u32, text: &[u8], settings: &[SettingLine]) -> Quote {
         let mut lines =
             settings.iter().map(|line| format!("{SETTING_MARK}{} {} {}", line.name, line.distance, line.text));
-        self.quote_with_trace(file_line, text, &lines.join("\n"))
+        self.quote_with(file_line, text, &lines.join("\n"))
     }
 
-    pub(super) fn quote_with_trace(&mut self, file_line: u32, text: &[u8], trace: &str) -> Quote {
-        text.clone_into(&mut self.skeleton);
+    /// Quotes a line with the trace that is condensed from `failure`, which is done only for one that is new.
+    pub(super) fn quote_with_trace(&mut self, file_line: u32, text: &[u8], failure: &[u8]) -> Quote {
+        let digits = self.start_skeleton(text);
+        let skeleton = self.store_skeleton(failure, |skeleton| add_lines(skeleton, &exception::condense(failure)));
+        Quote { file_line, skeleton, digits }
+    }
+
+    fn quote_with(&mut self, file_line: u32, text: &[u8], further_lines: &str) -> Quote {
+        let digits = self.start_skeleton(text);
+        add_lines(&mut self.skeleton, further_lines);
+        Quote { file_line, skeleton: self.store_skeleton(&[], |_| ()), digits }
+    }
+
+    /// Returns the digits that it leaves out.
+    fn start_skeleton(&mut self, line: &[u8]) -> u64 {
+        line.clone_into(&mut self.skeleton);
         let (mut digits, mut place_value) = (0, 1);
         for byte in own_digits(&mut self.skeleton) {
             digits += place_value * u64::from(*byte - b'0');
             place_value *= 10;
             *byte = b'0';
         }
-        if !trace.is_empty() {
-            self.skeleton.push(b'\n');
-            self.skeleton.extend(trace.as_bytes());
-        }
-        Quote { file_line, skeleton: self.store_skeleton(), digits }
+        digits
     }
 
-    fn store_skeleton(&mut self) -> TextId {
-        let mut store = || self.skeletons.push(&self.skeleton);
-        if !self.payoff.is_worth_a_try() {
-            return store();
-        }
+    /// `complete` adds to the skeleton what follows from `rest` alone.
+    fn store_skeleton(&mut self, rest: &[u8], complete: impl Fn(&mut Vec<u8>)) -> TextId {
+        let hash = self.payoff.is_worth_a_try().then(|| stable_hash::of_text(&self.skeleton, xxh3_64(rest)));
+        let mut store = || {
+            complete(&mut self.skeleton);
+            self.skeletons.push(&self.skeleton)
+        };
+        let Some(hash) = hash else { return store() };
         if self.by_hash.len() >= MOST_REMEMBERED {
             self.by_hash.clear();
         }
-        *self.by_hash.entry(xxh3_64(&self.skeleton)).and_modify(|_| self.payoff.note_hit()).or_insert_with(store)
+        *self.by_hash.entry(hash).and_modify(|_| self.payoff.note_hit()).or_insert_with(store)
     }
 
-    /// Takes in one quote of another's.
-    pub(super) fn copy(&mut self, other: &Self, quote: Quote) -> Quote {
-        other.skeletons.get(quote.skeleton)[..].clone_into(&mut self.skeleton);
-        Quote { skeleton: self.store_skeleton(), ..quote }
+    /// Takes in one quote of another's, of whose texts it has `copied` some already.
+    pub(super) fn copy(&mut self, other: &Self, quote: Quote, copied: &mut Copied) -> Quote {
+        let skeleton = *copied.0.entry(quote.skeleton).or_insert_with(|| {
+            other.skeletons.get(quote.skeleton)[..].clone_into(&mut self.skeleton);
+            self.store_skeleton(&[], |_| ())
+        });
+        Quote { skeleton, ..quote }
     }
 
     /// Frees what only serves to add more quotes.
@@ -132,7 +154,7 @@ impl QuoteTexts {
     /// A report masks a line and its trace apart, so `change` gets them apart too.
     pub(super) fn rewrite(&mut self, quote: Quote, change: fn(String) -> String) -> Quote {
         let (text, rest) = (change(self.text(quote)), change(self.parts(quote).1));
-        self.quote_with_trace(quote.file_line, text.as_bytes(), &rest)
+        self.quote_with(quote.file_line, text.as_bytes(), &rest)
     }
 
     pub(super) fn size(&self) -> usize {
@@ -179,12 +201,23 @@ impl QuoteTexts {
     }
 }
 
+/// The new ids of the texts that were copied from one store.
+#[derive(Default)]
+pub(super) struct Copied(HashMap<TextId, TextId>);
+
 #[derive(Clone, Copy)]
 pub(crate) struct Relocation(usize);
 
 impl Relocation {
     pub(crate) fn apply(self, quote: Quote) -> Quote {
         Quote { skeleton: quote.skeleton + self.0, ..quote }
+    }
+}
+
+fn add_lines(skeleton: &mut Vec<u8>, lines: &str) {
+    if !lines.is_empty() {
+        skeleton.push(b'\n');
+        skeleton.extend(lines.as_bytes());
     }
 }
 

@@ -6,7 +6,7 @@ use index_vec::IndexVec;
 use super::digest::Digest;
 use super::lists::{ChunkItems, Lists, RawSignal, ScannedSignal};
 use super::message::{Message, MessageId};
-use super::quote::{KeyedQuote, QuoteId};
+use super::quote::{Copied, KeyedQuote, QuoteId};
 use super::summary::{ChunkSummary, StampBounds, Tables, TablesId};
 use crate::captures::Captures;
 
@@ -15,7 +15,7 @@ pub(crate) struct Selection<'a> {
     chunks: Vec<ChunkSummary>,
     lists: Lists,
     tables: Tables,
-    new_ids: HashMap<(TablesId, MessageId), MessageId>,
+    copied: HashMap<TablesId, (HashMap<MessageId, MessageId>, Copied)>,
 }
 
 impl<'a> Selection<'a> {
@@ -25,7 +25,7 @@ impl<'a> Selection<'a> {
             chunks: Vec::new(),
             lists: Lists::default(),
             tables: Tables::default(),
-            new_ids: HashMap::default(),
+            copied: HashMap::default(),
         }
     }
 
@@ -78,17 +78,21 @@ impl<'a> Selection<'a> {
     ) -> Lists {
         let (old, old_quotes) = (&self.from.tables[chunk.tables], items.quotes);
         let mut new_quotes: IndexVec<QuoteId, Option<QuoteId>> = index_vec::index_vec![None; old_quotes.len()];
-        let mut own = Lists::default();
+        let (new_ids, copied_texts) = self.copied.entry(chunk.tables).or_default();
+        let mut own = Lists { signals: Vec::with_capacity(items.signals.len()), ..Lists::default() };
+        own.quotes.reserve(old_quotes.len());
         for signal in items.signals {
             let message = old.messages.get(signal.message);
             if !is_wanted(signal, message) {
                 continue;
             }
-            let message = *(self.new_ids.entry((chunk.tables, signal.message)))
-                .or_insert_with(|| self.tables.messages.copy(message));
+            let message = *new_ids.entry(signal.message).or_insert_with(|| self.tables.messages.copy(message));
             let quote = *new_quotes[signal.quote].get_or_insert_with(|| {
                 let KeyedQuote { key, quote } = old_quotes[signal.quote.index()];
-                own.quotes.push(KeyedQuote { key, quote: self.tables.quote_texts.copy(&old.quote_texts, quote) });
+                own.quotes.push(KeyedQuote {
+                    key,
+                    quote: self.tables.quote_texts.copy(&old.quote_texts, quote, copied_texts),
+                });
                 QuoteId::new(own.quotes.len() - 1)
             });
             own.signals.push(RawSignal { message, quote, ..*signal });

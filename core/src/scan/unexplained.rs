@@ -3,9 +3,9 @@
 use std::ops::Range;
 
 use foldhash::HashMap;
-use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::fallback::Fallback;
+use super::stable_hash;
 use crate::captures::CapturesBuilder;
 use crate::exception::{self, Trace};
 use crate::name;
@@ -65,7 +65,7 @@ impl Signatures {
         }
         let says_it_ended = captures.get(name::ENDS).is_some();
         let needs_an_exception = matches!(fallback, Fallback::Trace | Fallback::Aside) && !says_it_ended;
-        let key = xxh3_64_with_seed(&self.shape, (level as u64) << 1 | u64::from(needs_an_exception));
+        let key = stable_hash::of_text(&self.shape, (level as u64) << 1 | u64::from(needs_an_exception));
         let sign = || Signed::new(level, &self.shape, needs_an_exception, &mut self.budget, &mut self.spelled);
         let Some(signed) = self.by_shape.entry(key).or_insert_with(sign) else { return false };
         if fallback == Fallback::Aside || (fallback == Fallback::Complaint && !signed.has_exception && !says_it_ended) {

@@ -10,6 +10,10 @@ use rayon::prelude::*;
 
 use super::source::SourceId;
 
+/// Freeing a batch can copy all that is left, so there are only a few.
+const MOST_BATCHES: usize = 8;
+const SMALLEST_BATCH: usize = 1 << 16;
+
 pub(in crate::cluster) struct BySource<T> {
     items: Vec<T>,
     /// Each source has a range for each of its chunks, in the order of their lines.
@@ -71,6 +75,19 @@ impl<T> BySource<T> {
         });
     }
 
+    /// Changes the items to a larger type. It goes from the end and frees them in batches, as the two lists are much of
+    /// the memory.
+    pub(in crate::cluster) fn widen<U>(self, change: impl Fn(T) -> U) -> BySource<U> {
+        let Self { items: mut old, ranges } = self;
+        let (mut items, batch) = (Vec::with_capacity(old.len()), SMALLEST_BATCH.max(old.len() / MOST_BATCHES));
+        while !old.is_empty() {
+            items.extend(old.drain(old.len().saturating_sub(batch)..).rev().map(&change));
+            old.shrink_to_fit();
+        }
+        items.reverse();
+        BySource { items, ranges }
+    }
+
     /// Changes the type of the items, in no order, and in place if it has the same size.
     pub(in crate::cluster) fn map<U>(self, mut change: impl FnMut(SourceId, T) -> U) -> BySource<U> {
         let chunks = self.chunks_in_storage_order().into_iter();
@@ -104,6 +121,13 @@ mod tests {
         assert_eq!(letters().of(FIRST).collect::<String>(), "abc");
         let with_sources = letters().map(|source, letter| (source.index(), letter));
         assert_eq!(with_sources.into_items(), [(0, 'c'), (1, 'X'), (1, 'Y'), (0, 'a'), (0, 'b')]);
+    }
+
+    #[test]
+    fn a_list_keeps_its_order_when_it_is_widened_in_batches() {
+        const LENGTH: usize = 2 * SMALLEST_BATCH + 1;
+        let list = BySource::new(Vec::from_iter(0..LENGTH), index_vec::index_vec![vec![0..1, 1..LENGTH]]);
+        assert!(list.widen(|number| [number; 2]).of(FIRST).copied().eq((0..LENGTH).map(|number| [number; 2])));
     }
 
     #[test]

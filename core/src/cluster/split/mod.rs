@@ -23,7 +23,7 @@ use crate::scan::{Lists, Selection};
 use crate::{ClusterName, Digest, RuleSet};
 
 /// The chunks are dealt out in this many rounds, so only that fraction of them stands in memory twice.
-const ROUNDS: usize = 16;
+const ROUNDS: usize = 8;
 
 /// The logs of one cluster, or those that could be tied to none.
 pub(crate) struct Part {

@@ -59,7 +59,7 @@ type HintedSignal = RawSignal<PackedStamp, Hinted>;
 type AllHints = IndexVec<HintsId, Hints>;
 
 pub(in crate::cluster) fn attribute(Dated { catalog, signals, times }: Dated) -> Attributed {
-    let mut signals = signals.map(|_, raw| raw.by(Hinted { hints: HintsId::new(0), writer: NodeId::new(0) }));
+    let mut signals = signals.widen(|raw| raw.by(Hinted { hints: HintsId::new(0), writer: NodeId::new(0) }));
     let (mut nodes, mut table) = (Nodes::default(), HintsTable::new(&catalog.messages));
     for source in catalog.sources.indices() {
         signals.update(source, |signal| signal.who.hints = table.read(signal.message, &mut nodes));

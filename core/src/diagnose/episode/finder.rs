@@ -128,12 +128,12 @@ impl<'a, 'c> Finder<'a, 'c> {
     fn find(&self, add: impl Fn(Episode<'c>) + Sync) {
         let (cluster, rule) = (self.cluster, self.rule);
         let per = KeyReader::new(cluster, rule.about, &rule.per);
-        let mut by_subject: IndexMap<_, Vec<&Signal>, RandomState> = IndexMap::default();
+        let mut by_subject: HashMap<_, Vec<&Signal>> = HashMap::default();
         for signal in signals::of_kind(cluster, self.kind) {
             by_subject.entry((cluster.subject(signal, rule.about), per.key(signal))).or_default().push(signal);
         }
         Vec::from_iter(by_subject).into_par_iter().for_each(|((node, _), signals)| {
-            touch_all(signals.iter().map(|signal| cluster.catalog.messages.touch(signal.message)));
+            touch_all(signals.iter().map(|signal| signal.time));
             let scope = Scope::of(cluster, signals[0], rule.about);
             let gap = scope.resolve(&rule.gap).max(Rule::SHORTEST_GAP);
             let gap_after_recovery = rule.gap_after_recovery.as_ref().map_or(gap, |amount| scope.resolve(amount));

@@ -32,8 +32,7 @@ pub(super) fn members<'c>(cluster: &'c Cluster, own_causes: &OwnCauses) -> Vec<I
     let mut by_member: IndexMap<_, Vec<(&Signal, Move)>, RandomState> = IndexMap::default();
     // Most clients come and go once, and are not worth a list.
     let mut counts: IndexVec<NodeId, usize> = cluster.nodes.all().map(|_| 0).collect();
-    let unordered = EVENTS.iter().flat_map(|(event, _)| signals::named(cluster, event));
-    unordered.filter_map(Signal::client).for_each(|client| counts[client] += 1);
+    cluster.signals.iter().filter_map(Signal::client).for_each(|client| counts[client] += 1);
     if counts.iter().all(|&count| count < 2 * FEWEST_RETURNS) {
         return Vec::new();
     }

@@ -3,7 +3,7 @@
 use memchr::memmem::Finder;
 use regex_syntax::hir::{Class, Hir, HirKind, Look, Repetition};
 
-use super::{Outlook, Program, Run, Step};
+use super::{ByteClass, Outlook, Program, Run, Step};
 
 /// Counted repetitions are written out, which a pattern could blow up.
 const MOST_STEPS: usize = 512;
@@ -27,12 +27,14 @@ impl Program {
     fn spare_backtracking(&mut self) {
         let after_groups = self.steps.iter().rposition(|step| matches!(step, Step::Save(_))).map_or(0, |last| last + 1);
         let has_loops = (self.steps.iter().enumerate()).any(|(at, step)| matches!(*step, Step::Jump(to) if to < at));
-        for (at, (step, next)) in self.steps.iter_mut().zip(&self.outlooks[1..]).enumerate() {
-            if let Step::Run(run) = step
+        for (at, next) in self.outlooks[1..].iter().enumerate() {
+            if let [Step::Run(run), later @ ..] = &mut self.steps[at..]
                 && run.is_greedy
             {
-                run.is_possessive |=
-                    (0..=u8::MAX).all(|byte| !(run.class[usize::from(byte)] && next.can_open_with(byte)));
+                if run.most == usize::MAX {
+                    run.spared = later.iter().map_while(|step| length_within(step, &run.class)).sum();
+                }
+                run.is_possessive |= (0..=u8::MAX).all(|byte| !(run.class.has(byte) && next.can_open_with(byte)));
                 // After the last group, any way to the end will do, and a search forwards is the quicker.
                 run.is_greedy = at < after_groups || has_loops;
             }
@@ -134,7 +136,9 @@ impl Program {
                 Step::Run(run) => {
                     let longest = run.most.min(Outlook::LENGTH);
                     let covered = (((1_u16 << longest) - 1) << offset) as u8;
-                    bits.iter_mut().zip(run.class).for_each(|(bits, is_in)| *bits |= u8::from(is_in) * covered);
+                    (0..=u8::MAX)
+                        .zip(&mut bits)
+                        .for_each(|(byte, bits)| *bits |= u8::from(run.class.has(byte)) * covered);
                     open.extend((run.least..=longest).map(|length| (step + 1, offset + length)));
                 }
                 Step::Choice(choices) => open.extend(choices.iter().map(|&choice| (choice, offset))),
@@ -143,7 +147,21 @@ impl Program {
                 Step::Done => bits.iter_mut().for_each(|bits| *bits |= u8::MAX << offset),
             }
         }
-        Outlook(bits)
+        Outlook::new(bits)
+    }
+}
+
+/// How many bytes a step takes, if that is always the same number and they are all of this class.
+fn length_within(step: &Step, class: &ByteClass) -> Option<usize> {
+    match step {
+        Step::Save(_) => Some(0),
+        Step::Literal(literal) if literal.iter().all(|&byte| class.has(byte)) => Some(literal.len()),
+        Step::Run(run)
+            if run.least == run.most && (0..=u8::MAX).all(|byte| class.has(byte) || !run.class.has(byte)) =>
+        {
+            Some(run.least)
+        }
+        _ => None,
     }
 }
 
@@ -164,13 +182,13 @@ fn class_of(hir: &Hir) -> Option<[bool; 256]> {
 }
 
 fn run(class: [bool; 256], least: u32, most: Option<u32>, is_greedy: bool) -> Step {
-    let outside: Vec<u8> = (0..=u8::MAX).filter(|&byte| !class[usize::from(byte)]).take(4).collect();
-    let stops = match outside[..] {
-        [only] => Some([only; 3]),
-        [first, second] => Some([first, second, second]),
-        [first, second, third] => Some([first, second, third]),
-        _ => None,
-    };
     let (least, most) = (least as usize, most.map_or(usize::MAX, |most| most as usize));
-    Step::Run(Box::new(Run { class, stops, least, most, is_greedy, is_possessive: least == most }))
+    Step::Run(Box::new(Run {
+        class: ByteClass::new(class),
+        least,
+        most,
+        is_greedy,
+        is_possessive: least == most,
+        spared: 0,
+    }))
 }

@@ -5,6 +5,7 @@
 //! take exponential time, so a search gives up after a few passes over the text, and the caller then asks the crate.
 //! `docs/performance.md` says what this buys.
 
+mod class;
 mod compile;
 mod outlook;
 
@@ -14,12 +15,11 @@ use memchr::memmem::Finder;
 use regex_syntax::hir::Look;
 use smallvec::SmallVec;
 
+use self::class::ByteClass;
 use self::outlook::Outlook;
 
 const STEPS_PER_BYTE: usize = 16;
 const DEEPEST: usize = 64;
-/// A vectorised search takes longer to start than a loop takes for this many bytes.
-const SHORT_RUN: usize = 16;
 
 #[derive(Debug)]
 pub(super) struct Program {
@@ -46,14 +46,14 @@ enum Step {
 /// A repetition of one class.
 #[derive(Debug)]
 struct Run {
-    class: [bool; 256],
-    /// The class has all bytes but these, some of which can be the same.
-    stops: Option<[u8; 3]>,
+    class: ByteClass,
     least: usize,
     most: usize,
     is_greedy: bool,
     /// Only its longest match can lead anywhere.
     is_possessive: bool,
+    /// The steps after it take this many bytes of its class, which it must leave them.
+    spared: usize,
 }
 
 pub(super) struct GaveUp;
@@ -69,8 +69,9 @@ impl Program {
             Search { program: self, text, saved: SmallVec::new(), budget: STEPS_PER_BYTE * (text.len() + 16) };
         let mut from = 0;
         while let Some(start) = self.next_start(text, from) {
-            if search.goes_on(0, start, 0)? {
-                let last = |slot| search.saved.iter().rfind(|&&(own, _)| own == slot).map(|&(_, at)| at);
+            if self.outlooks[0].admits(text, start) && search.goes_on(0, start, 0)? {
+                let saved = &search.saved[..];
+                let last = |slot| saved.iter().rfind(|&&(own, _)| own == slot).map(|&(_, at)| at);
                 for (group, name) in self.names.iter().enumerate() {
                     if let (Some(start), Some(end)) = (last(2 * group), last(2 * group + 1)) {
                         found(name, start..end);
@@ -129,7 +130,7 @@ impl Search<'_> {
                 Step::Look(look) if holds(*look, text, at) => {}
                 Step::Literal(_) | Step::Look(_) => return Ok(false),
                 Step::Run(run) if run.is_possessive => {
-                    let length = run.length(&text[at..], run.most);
+                    let length = run.class.length_in(&text[at..], run.most);
                     self.spend(length)?;
                     if length < run.least {
                         return Ok(false);
@@ -165,9 +166,9 @@ impl Search<'_> {
     #[inline(never)]
     fn after_longest(&mut self, run: &Run, next: usize, at: usize, depth: usize) -> Result<bool, GaveUp> {
         let (outlook, text) = (&self.program.outlooks[next], self.text);
-        let length = run.length(&text[at..], run.most);
+        let length = run.class.length_in(&text[at..], run.most);
         self.spend(length)?;
-        let (shortest, mut limit) = (at + run.least, at + length + 1);
+        let (shortest, mut limit) = (at + run.least, (at + length + 1).saturating_sub(run.spared));
         while shortest < limit
             && let Some(end) = outlook.previous(text, shortest, limit - 1)
         {
@@ -187,7 +188,7 @@ impl Search<'_> {
         while from <= text.len() {
             let end = outlook.next(text, from);
             self.spend(end - checked)?;
-            if end - at > run.most || run.length(&text[checked..], end - checked) < end - checked {
+            if end - at > run.most || run.class.length_in(&text[checked..], end - checked) < end - checked {
                 break;
             }
             if self.goes_on(next, end, depth)? {
@@ -196,19 +197,6 @@ impl Search<'_> {
             (from, checked) = (end + 1, end);
         }
         Ok(false)
-    }
-}
-
-impl Run {
-    /// How many of the text's first bytes are of the class, up to `most`.
-    #[inline]
-    fn length(&self, text: &[u8], most: usize) -> usize {
-        let text = &text[..text.len().min(most)];
-        let end = match self.stops {
-            Some([first, second, third]) if text.len() > SHORT_RUN => memchr::memchr3(first, second, third, text),
-            _ => text.iter().position(|&byte| !self.class[usize::from(byte)]),
-        };
-        end.unwrap_or(text.len())
     }
 }
 
@@ -238,6 +226,7 @@ fn holds(look: Look, text: &[u8], at: usize) -> bool {
 
 #[cfg(test)]
 mod tests {
+    use itertools::Itertools;
     use proptest::prelude::*;
     use regex::bytes::RegexBuilder;
 
@@ -283,7 +272,7 @@ mod tests {
         #![proptest_config(ProptestConfig { cases: 3000, failure_persistence: None, ..ProptestConfig::default() })]
 
         #[test]
-        fn finds_the_groups_that_the_regex_crate_finds(source in pattern(), text in "[ab \n]{0,30}") {
+        fn finds_the_groups_that_the_regex_crate_finds(source in pattern(), text in "[ab \n]{0,60}") {
             assert_agrees(&source, text.as_bytes());
         }
     }
@@ -293,8 +282,8 @@ mod tests {
         let rules = RuleSet::load(&[]).unwrap();
         let (mut all, mut answered) = (0, 0);
         for wording in rules.kinds().flat_map(|kind| rules.wordings(kind)).chain(&rules.contexts) {
-            let Some(pattern) = &wording.pattern else { continue };
-            for example in &wording.examples {
+            for (pattern, example) in wording.pattern.iter().chain(&wording.unless).cartesian_product(&wording.examples)
+            {
                 all += 1;
                 answered += usize::from(assert_agrees(pattern.source(), example.text().as_bytes()));
             }
