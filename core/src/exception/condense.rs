@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use super::clues::Clues;
 use super::frame::{self, Frame};
 use super::{lines, regex, shorten};
 use crate::secrets::mask_secrets;
@@ -24,6 +25,7 @@ static ESCAPED: LazyLock<Regex> =
 /// Where a line end was lost in a paste, or where Spring and .NET go on with a cause in the same line.
 static INLINE: LazyLock<Regex> =
     LazyLock::new(|| regex(r" at [\w$/]+\.[\w$./<>`]+\(| Caused by: |; nested exception is | ---> "));
+static OF_INLINE: Clues<4> = Clues::new([" at ", " Caused by: ", "; nested exception is ", " ---> "]);
 
 /// Takes a record from the start of its message on.
 pub(crate) fn condense(record: &[u8]) -> String {
@@ -84,6 +86,9 @@ fn unfold(text: &str) -> Cow<'_, str> {
         {
             text = text.replace(escape, character).into();
         }
+    }
+    if !OF_INLINE.any_is_in(&text) {
+        return text;
     }
     let (mut unfolded, mut done) = (String::new(), 0);
     for joint in INLINE.find_iter(&text) {

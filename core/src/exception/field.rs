@@ -4,7 +4,11 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use super::clues::Clues;
 use super::{Exception, regex};
+
+static OF_AN_ERROR: Clues<1> = Clues::new(["err"]);
+static OF_AN_OBJECT: Clues<1> = Clues::new([" {\""]);
 
 /// A value without quotes runs up to the next field.
 static ERROR: LazyLock<Regex> = LazyLock::new(|| {
@@ -17,7 +21,7 @@ static CLASS: LazyLock<Regex> = LazyLock::new(|| regex(r#"\berror_class="?([\w:.
 
 /// Go wraps an error by putting words and a colon before it, so the innermost is what follows the last colon.
 pub(super) fn wrapped_errors(message: &str) -> Vec<Exception> {
-    if !message.contains("err") {
+    if !OF_AN_ERROR.any_is_in(message) {
         return Vec::new();
     }
     let Some(found) = ERROR.captures(message) else { return Vec::new() };
@@ -37,7 +41,7 @@ pub(super) fn wrapped_errors(message: &str) -> Vec<Exception> {
 
 /// A record in JSON is spelled as its level and its message, and then as it was written.
 pub(super) fn drop_repeat(message: &mut String) {
-    if !message.contains(" {\"") {
+    if !OF_AN_OBJECT.any_is_in(message) {
         return;
     }
     let Some((words, object)) = message.split_once(" {\"") else { return };

@@ -4,6 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use super::clues::Clues;
 use super::{Exception, regex};
 
 /// A class that says by its name what it is. .NET and Node put type arguments or a code before the colon.
@@ -18,6 +19,9 @@ static ANY: LazyLock<Regex> =
     LazyLock::new(|| regex(r"^(?<class>[A-Za-z_][\w$]*(?:(?:\.|::)[\w$]+)*)(?:: (?<message>.*)|:?$)"));
 static RUBY: LazyLock<Regex> =
     LazyLock::new(|| regex(r"^(?<frame>[^\s]+:\d+:in [`'][^']*'): (?<message>.*) \((?<class>[A-Z][\w:]*)\)$"));
+
+static OF_A_CLASS: Clues<3> = Clues::new(["Exception", "Error", "Throwable"]);
+static OF_RUBY: Clues<1> = Clues::new([":in "]);
 
 /// The exceptions of one line, the outermost first.
 #[derive(Default)]
@@ -48,7 +52,7 @@ pub(super) fn read(line: &str, is_expected: bool) -> Header<'_> {
 
 fn named(line: &str) -> Header<'_> {
     let mut header = Header { lead: line, ..Header::default() };
-    if !(line.contains("Exception") || line.contains("Error") || line.contains("Throwable")) {
+    if !OF_A_CLASS.any_is_in(line) {
         return header;
     }
     let mut message_start = 0;
@@ -79,7 +83,7 @@ pub(super) fn without_joint(text: &str) -> &str {
 }
 
 fn of_ruby(line: &str) -> Option<Header<'_>> {
-    if !line.ends_with(')') || !line.contains(":in ") {
+    if !line.ends_with(')') || !OF_RUBY.any_is_in(line) {
         return None;
     }
     let found = RUBY.captures(line)?;

@@ -6,6 +6,7 @@
 //! languages that have no exceptions, and `logger` separates the message from what the layout put around it.
 
 mod chain;
+mod clues;
 mod condense;
 mod field;
 mod frame;

@@ -7,8 +7,8 @@ pub use super::series::pauses;
 pub use super::text::baseline::{change, comparison};
 pub use super::text::kinds::{example, marks, merged_kinds};
 pub use super::text::words::{
-    EMPTY_WINDOW, Folder, NoIncident, ONLY_STANDING, doubt, extent, fleet_overview, length, overview, period, status,
-    unexplained,
+    EMPTY_WINDOW, Folder, NoIncident, ONLY_STANDING, doubt, extent, fleet_overview, length, nothing_found, overview,
+    period, status, unexplained,
 };
 pub(crate) use super::text::words::{in_cluster, incident_in_a_line, name_of_root};
 pub use crate::words::span_in_words as span;

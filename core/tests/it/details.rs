@@ -48,3 +48,34 @@ fn an_event_does_not_pass_off_an_earlier_records_values_as_its_own() {
     assert_eq!(text_of(1), "Unexplained WARN: Slow lookup of order 1");
     assert_eq!(text_of(2), "Unexplained WARN like an earlier one: Slow lookup of order 1");
 }
+
+#[test]
+fn a_repeat_joins_its_event_among_many_lines_that_never_repeat() {
+    const CLIENTS: u32 = 2000;
+    let joined = |client| {
+        format!(
+            "INFO [GroupCoordinator 1]: Dynamic member with unknown member id joins group g in Stable state. Created a \
+             new member id c{client}-3f2a9c1e-0b7d-4c55-9e10-6a1b2c3d4e5f and request the member to rejoin with this id."
+        )
+    };
+    let bundle = (0..2 * CLIENTS)
+        .fold(Bundle::default(), |bundle, line| bundle.line("server.log", line / CLIENTS, &joined(line % CLIENTS)));
+    let mut options = Options::default();
+    options.detailed = true;
+    let events = bundle.report_with(options).events.unwrap();
+    assert_eq!(Vec::from_iter(events.iter().map(|event| event.count)), [2; CLIENTS as usize]);
+}
+
+#[test]
+fn only_the_incidents_leave_out_the_routine_findings_unless_there_is_no_incident() {
+    let report = |sample, only_incidents| {
+        let mut options = Options::default();
+        options.only_incidents = only_incidents;
+        Analyzer::new(rules(), options).analyze(inputs(&unpacked(sample)))
+    };
+    let (whole, short) = (report("two-faults", false), report("two-faults", true));
+    assert!(short.findings.len() < whole.findings.len() && short.incidents == whole.incidents);
+    let mut members = whole.incidents.iter().flat_map(|incident| &incident.findings);
+    assert!(members.all(|&id| short.finding(id) == whole.finding(id)));
+    assert!(report("healthy", true) == report("healthy", false));
+}

@@ -362,3 +362,11 @@ fn a_broker_that_cannot_reach_an_unidentified_one_is_not_said_to_be_that_one() {
         assert_eq!(Vec::from_iter(report.findings.iter().map(|finding| finding.node.as_deref())), [node], "{line}");
     }
 }
+
+#[test]
+fn a_brief_failure_is_not_said_to_be_no_failure() {
+    let failure = "ERROR [Consumer clientId=a, groupId=b] Offset commit failed on partition a-0 at offset 5: This is not the correct coordinator.";
+    let brief = screen(&Bundle::default().line("app.log", 0, failure).report());
+    assert!(brief.contains("coordinator-unavailable") && !brief.contains("No known failure"), "{brief}");
+    assert!(screen(&Bundle::default().broker(1, 0, "INFO Rolled a segment").report()).contains("No known failure"));
+}

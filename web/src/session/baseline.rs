@@ -21,7 +21,8 @@ pub(super) async fn read(
     }
     let mut good = bundle.with_only_rules();
     good.add_logs(bundle.good_run.clone()).await;
-    pool::scan(&mut good, worker, launcher, on_progress).await?;
+    let helpers = pool::helpers(&good, launcher).await?;
+    pool::scan(&mut good, (worker, helpers), launcher, on_progress).await?;
     let recipe = Recipe::Diagnose { zones: Zones::default(), depth: Depth::Findings, baseline: None };
     let baseline: Baseline = worker.ask(&Request::Baseline(recipe), &good.digests()).await?;
     if baseline.is_empty() { Err("No log of the baseline could be read".to_owned()) } else { Ok(baseline) }

@@ -10,7 +10,7 @@ mod rule_files;
 use std::ops::Deref;
 use std::rc::Rc;
 
-use futures_util::future::LocalBoxFuture;
+use futures_util::future::{LocalBoxFuture, try_join};
 use ksleuth_core::InputZone;
 use ksleuth_core::report::Report;
 use ksleuth_core::report::words::{count, some_of};
@@ -152,7 +152,8 @@ impl Session {
         launcher: &Launcher,
         on_progress: &dyn Fn(Progress),
     ) -> Result<Self, Failure> {
-        let mut worker = launcher.launch_with(&bundle.rules).await?;
+        let (mut worker, helpers) =
+            try_join(launcher.launch_with(&bundle.rules), pool::helpers(&bundle, launcher)).await?;
         if self.library.is_empty() || bundle.rules != self.bundle.rules {
             self.library = Shared::new(worker.ask(&Request::Library, &[]).await?);
         }
@@ -160,7 +161,7 @@ impl Session {
             if bundle.baseline.is_none() && !bundle.good_run.is_empty() {
                 bundle.baseline = Some(Box::new(baseline::read(&bundle, &mut worker, launcher, on_progress).await?));
             }
-            pool::scan(&mut bundle, &mut worker, launcher, on_progress).await?;
+            pool::scan(&mut bundle, (&mut worker, helpers), launcher, on_progress).await?;
             on_progress(Progress::Diagnosing);
             let analysis = Analysis::diagnose(&bundle, &mut worker).await?;
             if analysis.report.sources.is_empty() {

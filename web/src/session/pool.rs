@@ -20,10 +20,16 @@ const MOST_WORKERS: usize = 8;
 /// Each frame that shows progress takes time from the workers.
 const BETWEEN_NEWS_MS: f64 = 200.0;
 
-/// Leaves its digests with each log. `first` has the bundle's rules.
+/// The workers beside the first that a scan of the bundle can use. They start while that one does.
+pub(super) async fn helpers(bundle: &Bundle, launcher: &Launcher) -> Result<Vec<Worker>, String> {
+    let bytes = bundle.logs.values().filter(|log| log.digests.is_empty()).map(|log| log.item.size()).sum();
+    try_join_all((1..pool_size(bytes)).map(|_| launcher.launch_with(&bundle.rules))).await
+}
+
+/// Leaves its digests with each log. The workers have the bundle's rules.
 pub(super) async fn scan(
     bundle: &mut Bundle,
-    first: &mut Worker,
+    (first, helpers): (&mut Worker, Vec<Worker>),
     launcher: &Launcher,
     on_progress: &dyn Fn(Progress),
 ) -> Result<(), String> {
@@ -41,12 +47,12 @@ pub(super) async fn scan(
     };
     on_read(0.0);
 
-    let workers = pool_size(bytes);
+    let workers = 1 + helpers.len();
     let jobs: Vec<Job> =
         logs.iter().enumerate().flat_map(|(at, log)| Job::all_of(at, log, bytes / workers as f64)).collect();
     let pool =
         &Pool { launcher, rules: &bundle.rules, waiting: RefCell::new(jobs.iter().collect()), on_read: &on_read };
-    let others = (1..workers.min(jobs.len())).map(|_| async { pool.work(&mut pool.launch().await?).await });
+    let others = helpers.into_iter().map(async |mut helper| pool.work(&mut helper).await);
     try_join(pool.work(first), try_join_all(others)).await?;
 
     for of_one_log in jobs.chunk_by(|a, b| a.log == b.log) {
@@ -102,16 +108,12 @@ struct Pool<'a> {
 }
 
 impl<'a> Pool<'a> {
-    async fn launch(&self) -> Result<Worker, String> {
-        self.launcher.launch_with(self.rules).await
-    }
-
     async fn work(&self, worker: &mut Worker) -> Result<(), String> {
         while let Some(job) = self.next() {
             job.start.set(job.item.start().await.map(Into::into));
             let outcome = self.scan(worker, job).await;
             if outcome.is_err() {
-                *worker = self.launch().await?;
+                *worker = self.launcher.launch_with(self.rules).await?;
             }
             job.outcome.set(Some(outcome));
         }

@@ -6,7 +6,9 @@ use super::phrases::{clock, zone};
 use super::{Case, Writer, summary};
 use crate::own_output::SIGNATURE;
 use crate::report::reach::Reach;
-use crate::report::text::words::{EMPTY_WINDOW, NoIncident, ONLY_STANDING, cluster, count, some_of, status};
+use crate::report::text::words::{
+    EMPTY_WINDOW, NoIncident, ONLY_STANDING, cluster, count, nothing_found, some_of, status,
+};
 use crate::report::{Confidence, Report, View};
 
 /// A document is no place for more. The terminal and the page list them all.
@@ -126,7 +128,7 @@ pub(super) fn why_no_incident(report: &Report) -> String {
         _ if report.overview.window_is_empty => EMPTY_WINDOW.to_owned(),
         _ if !report.standing.is_empty() => ONLY_STANDING.to_owned(),
         NoIncident::NoLogs => "Nothing here looks like a log of Kafka, ZooKeeper, a client or a JVM.".to_owned(),
-        NoIncident::NothingFound => "These logs hold no known failure.".to_owned(),
+        NoIncident::NothingFound => nothing_found(report).to_owned(),
         NoIncident::Unexplained(records) => {
             format!("These logs hold no known failure, but {records} that no rule explains.")
         }

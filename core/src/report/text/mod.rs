@@ -119,7 +119,7 @@ impl<'a> Writer<'a> {
             NoIncident::Unexplained(records) => {
                 ("NO KNOWN FAILURE", format!("But the logs hold {records} that no rule explains."))
             }
-            NoIncident::NothingFound => ("NOTHING FOUND", "No known failure is in these logs.".to_owned()),
+            NoIncident::NothingFound => ("NOTHING FOUND", words::nothing_found(self.report).to_owned()),
         };
         self.page.heading(title, &text);
     }

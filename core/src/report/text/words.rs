@@ -162,6 +162,15 @@ pub const EMPTY_WINDOW: &str = "The logs have no records in the time that was as
 /// What to say in place of [`NoIncident`] if the report has standing conditions.
 pub const ONLY_STANDING: &str = "No failure begins in these logs, but some clients fail all through them.";
 
+/// Says of a report without an incident that nothing was found. A failure that was brief is still a known one.
+pub fn nothing_found(report: &Report) -> &'static str {
+    if report.findings.is_empty() {
+        "No known failure is in these logs."
+    } else {
+        "No incident is in these logs, only what is routine or was brief."
+    }
+}
+
 /// What a report without an incident comes to.
 pub enum NoIncident {
     /// Nothing was recognised, and nothing is alarming.

@@ -74,8 +74,22 @@ impl Outlook {
             }
             from += LANES;
         }
-        // Bit `n` says that the last `n + 1` bytes fit.
-        let mut fitting = 0_u8;
+        self.next_by_table(text, from)
+    }
+
+    fn next_by_table(&self, text: &[u8], mut from: usize) -> usize {
+        // Bit `n` says that the last `n + 1` bytes do not fit. A block leaves one verdict for each of its bytes.
+        let mut misfits = u32::MAX;
+        while let Some(block) = text[from..].first_chunk::<{ Self::LENGTH }>() {
+            let own = block.iter().fold(0, |own, &byte| own << 1 | u32::from(!self.bits[usize::from(byte)]));
+            misfits = misfits << Self::LENGTH | own;
+            let ends = (!misfits >> (Self::LENGTH - 1)) as u8;
+            if ends != 0 {
+                return from + ends.leading_zeros() as usize + 1 - Self::LENGTH;
+            }
+            from += Self::LENGTH;
+        }
+        let mut fitting = !misfits as u8;
         let last = text[from..].iter().position(|&byte| {
             fitting = (fitting << 1 | 1) & self.bits[usize::from(byte)];
             fitting & Self::LAST_BIT != 0

@@ -180,7 +180,7 @@ impl MessageList {
         let slots = self.forms.iter().flat_map(|form| form.captures.slots());
         size_of_val(&self.words[..])
             + size_of_val(self.forms())
-            + slots.map(|(name, slot)| size_of_val(&name) + name.len() + size_of_val(slot)).sum::<usize>()
+            + slots.map(|(name, _)| size_of::<(Box<str>, Slot)>() + name.len()).sum::<usize>()
             + self.values.size()
     }
 

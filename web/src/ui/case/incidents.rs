@@ -171,7 +171,7 @@ fn nothing_found(report: &Report) -> Html {
             "No Kafka logs",
             "Nothing here looks like a log of Kafka, ZooKeeper, a client or a JVM.".into(),
         ),
-        NoIncident::NothingFound => (Icon::Check, "Nothing found", "No known failure is in these logs.".into()),
+        NoIncident::NothingFound => (Icon::Check, "Nothing found", words::nothing_found(report).into()),
         NoIncident::Unexplained(records) => {
             let link = html! { <a href={Tab::Unexplained.href()}>{records}{" that no rule explains"}</a> };
             (Icon::Alert, "No known failure", html! { <>{"But the logs hold "}{link}{"."}</> })
