@@ -12,9 +12,9 @@ use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 
 /// Reading one text unpacks its whole block, but a smaller one would have few repeats to pack.
-const BLOCK_SIZE: usize = 32 << 10;
+const BLOCK_SIZE: usize = 60 << 10;
 /// The first blocks stay as they are, which in most logs is all of them.
-const PLAIN_BLOCKS: usize = 32;
+const PLAIN_BLOCKS: usize = 16;
 /// Packed blocks share allocations of this size. With one for each, the allocator would ask the system for every page.
 const SHELF_SIZE: usize = 512 << 10;
 /// A report goes through the time, and so through one block of each busy log at once.
@@ -68,7 +68,7 @@ impl TextStore {
         let mut start = 0;
         if let Some((_, Block::Plain(open))) = self.blocks.last_mut() {
             start = open.len();
-            // Powers of two add up to just the size of a block.
+            // Doubling alone would leave a full block with room to spare.
             open.reserve_exact((start + text.len()).next_power_of_two().min(BLOCK_SIZE).saturating_sub(start));
             open.extend_from_slice(text);
         }

@@ -36,6 +36,11 @@ impl Values {
         if self.by_hash.len() >= MOST_REMEMBERED {
             self.by_hash.clear();
         }
+        self.store_plain(value, hash)
+    }
+
+    #[inline]
+    fn store_plain(&mut self, value: &str, hash: ValueHash) -> ValueId {
         *self.by_hash.entry(hash).or_insert_with(|| {
             self.text.push_str(value);
             self.ends.push(self.text.len());
@@ -67,13 +72,17 @@ impl Values {
         self.ends.len() + self.packed.len()
     }
 
-    /// Takes in another's values, and returns what turns an id of that one into an id of this one.
+    /// Takes in another's values, and returns what turns an id of that one into an id of this one. It leaves out the
+    /// repeats, so that the later steps find what they read in the processor's cache.
     pub(crate) fn append(&mut self, other: Self) -> impl Fn(ValueId) -> ValueId + use<> {
-        let (plain, packed, start) = (self.ends.len() as u32, self.packed.len() as u32, self.text.len());
-        self.text.push_str(&other.text);
-        self.ends.extend(other.ends.into_iter().map(|end| end.saturating_add(start)));
+        let plain = (0..other.ends.len() as u32).map(|id| other.get(ValueId(id)));
+        let new_ids = Vec::from_iter(plain.map(|value| self.store_plain(value, ValueHash::of(value))));
+        let packed = self.packed.len() as u32;
         self.packed.append(other.packed);
-        move |ValueId(id)| ValueId(id + if id & PACKED == 0 { plain } else { packed })
+        move |id| match id.position() {
+            Position::Plain(position) => new_ids[position],
+            Position::Packed(_) => ValueId(id.0 + packed),
+        }
     }
 
     pub(crate) fn size(&self) -> usize {

@@ -36,7 +36,7 @@ pub use self::split::{ClusterPlan, Outline};
 pub(crate) use self::split::{Label, Part, plan, split};
 pub(crate) use self::when::{Presence, ShownZone, SourceClock, SourceZone, ZoneBasis};
 pub(crate) use self::who::{NodeId, PlaceId, Role, WriterBasis};
-pub(crate) use crate::scan::MessageId;
+pub(crate) use crate::scan::{MessageId, NamedValues};
 use crate::{Digest, Options, RuleSet};
 
 pub(crate) fn build<'r>(rules: &'r RuleSet, digest: Digest, options: &Options) -> Cluster<'r> {

@@ -11,7 +11,7 @@ use super::detect::Jvm;
 use super::duplicates;
 use super::logs::{Catalog, SourceId};
 use super::order::Ordered;
-use super::settings::Settings;
+use super::settings::{self, Settings};
 use super::signal::{self, Signal};
 use super::when::{Clock, Presence, SourceTime};
 use super::who::{NodeId, Nodes, Origin, Writers};
@@ -53,10 +53,11 @@ struct NodeTraces {
 impl<'r> Cluster<'r> {
     pub(super) fn new(ordered: Ordered, rules: &'r RuleSet) -> Self {
         let Ordered { catalog, writers, statements, clock, times, jvms, signals } = duplicates::remove(ordered);
+        let newest_version = settings::newest_possible_version(rules, &statements);
         let (columns, signals) = (Columns::new(&catalog.messages), signal::from_raw(signals, statements));
         debug_assert!(signals.is_sorted(), "searches by time rely on the order");
         let (settings, (by_kind, traces)) = rayon::join(
-            || Settings::new(rules, &catalog, &signals, &writers.nodes),
+            || Settings::new((rules, &catalog, &writers.nodes), &signals, newest_version),
             || (ByKind::new(rules.kinds().len(), &signals), traces(&writers, &jvms, &signals)),
         );
         let Writers { nodes, origins } = writers;

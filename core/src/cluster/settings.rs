@@ -3,14 +3,14 @@
 use foldhash::fast::RandomState;
 use foldhash::{HashMap, HashSet};
 use indexmap::{IndexMap, IndexSet};
-use rayon::prelude::*;
 
 use super::logs::Catalog;
 use super::signal::Signal;
-use super::who::{NodeId, Nodes, Role};
+use super::who::{NodeId, Nodes, Role, Statements};
 use crate::captures::Captures;
+use crate::read_ahead::read_ahead;
 use crate::rule::{Kind, Version};
-use crate::scan::MessageId;
+use crate::scan::{MessageId, NamedValues};
 use crate::time::Millis;
 use crate::{RuleSet, name};
 
@@ -51,6 +51,14 @@ struct History {
     role_had: HashSet<(Role, SettingValueId)>,
 }
 
+impl History {
+    /// Whether it is the latest that is known both of the node and of its role, and so is no news.
+    fn ends_with(&self, node: NodeId, nodes: &Nodes, (trust, value): (Trust, SettingValueId)) -> bool {
+        let fits = |all: &Vec<Observation>| all.last().is_some_and(|last| last.trust >= trust && last.value == value);
+        fits(&self.by_role[nodes.role(node).index()]) && self.by_node.get(&node).is_some_and(fits)
+    }
+}
+
 #[derive(Clone, Copy)]
 struct Observation {
     trust: Trust,
@@ -77,24 +85,28 @@ enum Trust {
 
 impl Settings {
     /// The signals must be in time order.
-    pub(super) fn new(rules: &RuleSet, catalog: &Catalog, signals: &[Signal], nodes: &Nodes) -> Self {
-        let newest_possible_version = (signals.par_iter().filter_map(|signal| newest_version_that_logs(rules, signal)))
-            .reduce(|| Version::NEWEST, Version::min);
+    pub(super) fn new(
+        (rules, catalog, nodes): (&RuleSet, &Catalog, &Nodes),
+        signals: &[Signal],
+        newest_possible_version: Version,
+    ) -> Self {
         let mut settings = Self { by_name: IndexMap::default(), values: IndexSet::default(), newest_possible_version };
-        let has_settings = catalog.messages.has_any(|name| is_a_setting(rules, name));
-        // Each message has the hash of its captures, and the settings among those.
-        let mut by_message: HashMap<MessageId, (u64, Box<[_]>)> = HashMap::default();
-        let mut last_stated: HashMap<NodeId, u64> = HashMap::default();
-        for (index, signal) in signals.iter().enumerate().filter(|(_, signal)| has_settings(signal.message)) {
-            let (hash, stated) = &*by_message.entry(signal.message).or_insert_with(|| {
-                let captures = catalog.messages.captures(signal.message);
-                (captures.hash(), settings.intern(rules, captures).into())
-            });
-            let speaker = signal.speaker(nodes);
-            if last_stated.insert(speaker, *hash) == Some(*hash) {
+        let (messages, is_wanted) = (&catalog.messages, |name: &str| is_a_setting(rules, name));
+        let (has_settings, values) = (messages.has_any(is_wanted), NamedValues::new(messages, is_wanted));
+        let mut by_values: HashMap<u64, Box<[_]>> = HashMap::default();
+        let mut last_stated: HashMap<NodeId, MessageId> = HashMap::default();
+        let all = read_ahead(signals.iter().enumerate(), |(_, signal)| messages.touch(signal.message));
+        for (index, signal) in all.filter(|(_, signal)| has_settings(signal.message)) {
+            let captures = messages.captures(signal.message);
+            let entry = by_values.entry(values.key(signal.message));
+            let stated = &**entry.or_insert_with(|| settings.intern(rules, captures).into());
+            let (speaker, trust) = (signal.speaker(nodes), trust(rules, signal.kind()));
+            let last = last_stated.insert(speaker, signal.message);
+            if stated.iter().all(|&(at, value)| settings.by_name[at].ends_with(speaker, nodes, (trust, value)))
+                || last.is_some_and(|last| last == signal.message || messages.captures(last).hash() == captures.hash())
+            {
                 continue;
             }
-            let trust = trust(rules, signal.kind());
             for &(position, value) in stated {
                 let (history, observation) =
                     (&mut settings.by_name[position], Observation { trust, time: signal.time, value, signal: index });
@@ -184,8 +196,10 @@ fn is_a_setting(rules: &RuleSet, name: &str) -> bool {
     KEPT_LIKE_SETTINGS.contains(&name) || rules.settings.contains_key(name)
 }
 
-fn newest_version_that_logs(rules: &RuleSet, signal: &Signal) -> Option<Version> {
-    Some(rules.wordings(signal.kind()).get(signal.wording())?.kafka.as_ref()?.newest())
+/// The newest version that logs every wording that was seen.
+pub(super) fn newest_possible_version(rules: &RuleSet, statements: &Statements) -> Version {
+    let wordings = statements.iter().filter_map(|it| rules.wordings(it.kind).get(usize::from(it.wording)));
+    wordings.filter_map(|wording| Some(wording.kafka.as_ref()?.newest())).fold(Version::NEWEST, Version::min)
 }
 
 fn trust(rules: &RuleSet, kind: Kind) -> Trust {

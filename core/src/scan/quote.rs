@@ -16,7 +16,9 @@ use crate::exception;
 use crate::text_store::{TextId, TextStore};
 use crate::words::text_of;
 
-/// A `u64` holds this many decimal digits, which is two more than Kafka's stamp has.
+/// Kafka's own has this many.
+const DIGITS_OF_A_STAMP: usize = 17;
+/// A `u64` holds this many decimal digits.
 const OWN_DIGITS: usize = 19;
 /// The search for an equal skeleton starts afresh at this size, which bounds its memory.
 const MOST_REMEMBERED: usize = 1 << 16;
@@ -222,7 +224,12 @@ fn add_lines(skeleton: &mut Vec<u8>, lines: &str) {
 }
 
 fn own_digits(text: &mut [u8]) -> impl Iterator<Item = &mut u8> {
-    text.iter_mut().filter(|byte| byte.is_ascii_digit()).take(OWN_DIGITS)
+    let mut digits = 0;
+    let up_to_the_stamps_end = text.iter_mut().take_while(move |byte| {
+        digits += usize::from(byte.is_ascii_digit());
+        digits < DIGITS_OF_A_STAMP || byte.is_ascii_digit()
+    });
+    up_to_the_stamps_end.filter(|byte| byte.is_ascii_digit()).take(OWN_DIGITS)
 }
 
 #[cfg(test)]
@@ -233,7 +240,7 @@ mod tests {
 
     proptest! {
         #[test]
-        fn every_text_comes_back(texts in prop::collection::vec("[0-9aé :]{0,40}|9{25}", 1..8)) {
+        fn every_text_comes_back(texts in prop::collection::vec("[0-9aé :]{0,60}|9{25}", 1..8)) {
             let (mut own, mut all) = (QuoteTexts::default(), QuoteTexts::default());
             let quotes: Vec<_> = texts.iter().map(|text| own.quote(1, text)).collect();
             all.quote(1, "another thread's");

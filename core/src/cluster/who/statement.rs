@@ -81,6 +81,8 @@ pub(crate) struct Attribution {
 #[derive(Default)]
 pub(crate) struct Statements {
     all: IndexSet<Statement, RandomState>,
+    /// A source's signals of one kind mostly have one statement, so this has the last for each remainder of the kind.
+    recent: [Option<StatementId>; 32],
     /// The statement of a message about several brokers has the first. These are the others.
     pub other_brokers: HashMap<MessageId, Box<[NodeId]>>,
 }
@@ -88,12 +90,21 @@ pub(crate) struct Statements {
 impl Statements {
     #[inline]
     pub(crate) fn store(&mut self, statement: Statement) -> StatementId {
-        self.all.insert_full(statement).0.into()
+        let recent = &mut self.recent[statement.kind.index() % self.recent.len()];
+        match *recent {
+            Some(id) if self.all[id.index()] == statement => id,
+            _ => *recent.insert(self.all.insert_full(statement).0.into()),
+        }
     }
 
     #[inline]
     pub(crate) fn of(&self, who: Attribution) -> Statement {
         self.all[who.statement.index()]
+    }
+
+    /// They come in no order.
+    pub(crate) fn iter(&self) -> impl Iterator<Item = &Statement> {
+        self.all.iter()
     }
 
     /// Gives each statement as signals hold it.

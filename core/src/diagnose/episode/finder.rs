@@ -133,7 +133,7 @@ impl<'a, 'c> Finder<'a, 'c> {
             by_subject.entry((cluster.subject(signal, rule.about), per.key(signal))).or_default().push(signal);
         }
         Vec::from_iter(by_subject).into_par_iter().for_each(|((node, _), signals)| {
-            touch_all(signals.iter().map(|signal| signal.time));
+            touch_all(signals.iter().map(|signal| cluster.catalog.messages.touch(signal.message)));
             let scope = Scope::of(cluster, signals[0], rule.about);
             let gap = scope.resolve(&rule.gap).max(Rule::SHORTEST_GAP);
             let gap_after_recovery = rule.gap_after_recovery.as_ref().map_or(gap, |amount| scope.resolve(amount));

@@ -10,7 +10,7 @@ use itertools::Itertools;
 
 use super::claim::{BrokerIds, Claim, Epochs};
 use super::partition::{Change, NO_LEADER, Partition, PartitionState, StateId, StateTable};
-use crate::cluster::{Cluster, MessageId, Signal};
+use crate::cluster::{Cluster, NamedValues, Signal};
 use crate::diagnose::signals;
 use crate::name;
 use crate::time::{MINUTE, Millis};
@@ -53,9 +53,10 @@ impl<'c> Partitions<'c> {
         let with_logs = cluster.nodes.all().filter(|&node| cluster.has_logs_of(node));
         let brokers_with_logs: Vec<i32> = with_logs.filter_map(|node| cluster.nodes.broker_id(node)).collect();
         // Repeats have the same captures, which are read once.
-        let mut claims: HashMap<MessageId, Option<(usize, Box<Claim>)>> = HashMap::default();
+        let mut claims: HashMap<u64, Option<(usize, Box<Claim>)>> = HashMap::default();
+        let captures = NamedValues::new(&cluster.catalog.messages, |_| true);
         for (signal, says) in signals::labelled(cluster, EVENTS) {
-            let entry = claims.entry(signal.message);
+            let entry = claims.entry(captures.key(signal.message));
             let claim = entry.or_insert_with(|| all.read_claim(cluster, signal));
             match (says, claim) {
                 (Says::TopicRemoved, _) => all.remove_topic(cluster, signal),

@@ -83,6 +83,7 @@ impl MessageList {
                 all.words.append(&mut words);
             }
         }
+        all.settle();
         (all, offsets)
     }
 
