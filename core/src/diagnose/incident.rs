@@ -126,7 +126,7 @@ fn serious_trees(episodes: &Episodes, links: &Links) -> Vec<Tree> {
     let mut trees = Vec::new();
     for tree in by_root.chunk_by(|a, b| a.0 == b.0) {
         let members = tree.iter().map(|&(_, member)| member);
-        let serious = members.clone().map(|member| &episodes[member]).filter(|episode| episode.is_serious());
+        let serious = members.clone().map(|member| &*episodes[member]).filter(|episode| episode.is_serious());
         if let Some(end) = serious.map(Episode::end).max() {
             trees.push(Tree { root: tree[0].0, members: members.collect(), end });
         }

@@ -44,7 +44,7 @@ pub(super) fn find<'c>(incident: &Incident, episodes: &Episodes<'c>) -> Vec<Fact
 fn failures<'c>(incident: &Incident, episodes: &Episodes<'c>) -> Vec<Fact<'c, RuledOut<'c>>> {
     // The first episode of each rule stands for the others.
     let mut kinds = BTreeSet::new();
-    let serious = incident.root_and_members().map(|id| &episodes[id]).filter(|episode| episode.is_serious());
+    let serious = incident.root_and_members().map(|id| &*episodes[id]).filter(|episode| episode.is_serious());
     let effects: Vec<&Episode> = serious.filter(|episode| kinds.insert(episode.kind)).collect();
 
     let mut facts = Vec::new();

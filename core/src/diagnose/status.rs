@@ -20,7 +20,7 @@ const SHORTEST_QUIET: Millis = 30 * SECOND;
 pub(super) fn of(members: &[EpisodeId], episodes: &Episodes, links: &Links) -> Status {
     let mut serious = members.iter().copied().filter(|&id| episodes[id].is_serious());
     let open: Vec<(&Episode, Millis)> = (serious.clone().filter(|&id| is_open(id, episodes, links)))
-        .map(|id| (&episodes[id], quiet_after(&episodes[id], members, episodes)))
+        .map(|id| (&*episodes[id], quiet_after(&episodes[id], members, episodes)))
         .collect();
     if open.iter().any(|&(episode, quiet)| still_repeats(episode, quiet)) {
         Status::Ongoing
@@ -85,7 +85,7 @@ fn quiet_after(episode: &Episode, members: &[EpisodeId], episodes: &Episodes) ->
         return 0;
     }
     let cluster = episode.cluster();
-    let others = members.iter().take(MOST_WITNESSES).map(|&id| &episodes[id]);
+    let others = members.iter().take(MOST_WITNESSES).map(|&id| &*episodes[id]);
     let witnesses = others.filter(|other| (other.last - episode.last).abs() <= AFTERMATH);
     let writers = witnesses.chain([episode]).flat_map(last_writers);
     let spans = writers.filter_map(|writer| cluster.span_of_node(writer));

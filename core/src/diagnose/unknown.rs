@@ -145,7 +145,7 @@ struct Judge<'a, 'c> {
 
 impl<'a, 'c> Judge<'a, 'c> {
     fn new(cluster: &Cluster, known: &'a Episodes<'c>, kinds: &[UnexplainedKind]) -> Self {
-        let troubles: Vec<_> = known.iter().filter(|episode| episode.is_serious()).collect();
+        let troubles: Vec<_> = known.iter().map(|episode| &**episode).filter(|episode| episode.is_serious()).collect();
         let grave_kinds = kinds.iter().filter(|kind| kind.signature.is_grave()).count();
         let records: usize = kinds.iter().map(|kind| kind.signals.len()).sum();
         let is_paste = troubles.is_empty() && cluster.records() <= PASTE_RECORDS;

@@ -35,7 +35,7 @@ pub(super) fn of<'c>(incident: &Incident, account: &Account<'c>, episodes: &Epis
             _ => {}
         }
     }
-    let kinds = signs.iter().map(|&id| &episodes[id]).unique_by(|episode| episode.kind);
+    let kinds = signs.iter().map(|&id| &*episodes[id]).unique_by(|episode| episode.kind);
     said.extend(kinds.take(MOST_SIGNS.saturating_sub(said.len())).map(values::summary));
     DataLoss {
         suspected: !said.is_empty(),

@@ -15,7 +15,7 @@ enum Depth {
 
 /// The episodes that become findings, in time order.
 pub(super) struct Selection<'c> {
-    episodes: Vec<Episode<'c>>,
+    episodes: Box<[Box<Episode<'c>>]>,
     /// Each of those has an entry here.
     choices: Vec<(EpisodeId, Depth)>,
 }
@@ -46,8 +46,10 @@ impl<'c> Selection<'c> {
         }
         let (mut episodes, mut in_order) = (episodes.raw, depths.iter());
         episodes.retain(|_| in_order.next().is_some_and(Option::is_some));
-        episodes.shrink_to_fit();
-        Self { episodes, choices: depths.into_iter_enumerated().filter_map(|(id, depth)| Some((id, depth?))).collect() }
+        Self {
+            episodes: episodes.into(),
+            choices: depths.into_iter_enumerated().filter_map(|(id, depth)| Some((id, depth?))).collect(),
+        }
     }
 
     pub(super) fn put_all_in_outline(&mut self) {
@@ -55,7 +57,7 @@ impl<'c> Selection<'c> {
     }
 
     pub(super) fn episodes(&self) -> impl Iterator<Item = (EpisodeId, &Episode<'c>)> {
-        self.choices.iter().map(|&(id, _)| id).zip(&self.episodes)
+        self.choices.iter().map(|&(id, _)| id).zip(self.episodes.iter().map(|episode| &**episode))
     }
 
     pub(super) fn findings(&self) -> Vec<Finding> {

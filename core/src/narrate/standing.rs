@@ -9,7 +9,7 @@ use crate::report::StandingCondition;
 
 /// There is none if it does not reach into the window.
 pub(super) fn of(standing: &Standing, episodes: &Episodes, window: Window) -> Option<StandingCondition> {
-    let all = standing.episodes.iter().map(|&id| &episodes[id]);
+    let all = standing.episodes.iter().map(|&id| &*episodes[id]);
     let (first, last) = (all.clone().next()?, all.clone().map(|episode| episode.last).max()?);
     if !window.overlaps(first.first, last) {
         return None;

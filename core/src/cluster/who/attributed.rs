@@ -81,7 +81,7 @@ pub(in crate::cluster) fn attribute(Dated { catalog, signals, times }: Dated) ->
         let client = AboutClient::new(hints.client.or((nodes.role(writer) == Role::Client).then_some(writer)));
         signal.by(Attribution { statement, client })
     });
-    Attributed { catalog, writers: Writers { nodes, origins }, statements, signals, times }
+    Attributed { catalog, writers: Writers { nodes: nodes.settled(), origins }, statements, signals, times }
 }
 
 fn find_writers(

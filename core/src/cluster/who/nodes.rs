@@ -91,6 +91,11 @@ impl Nodes {
         *entry.or_insert_with(|| self.nodes.push(Node::new(role, Some(id.into()), false)))
     }
 
+    /// Frees what only serves to add nodes by their ids.
+    pub(super) fn settled(self) -> Self {
+        Self { by_id: Default::default(), ..self }
+    }
+
     pub(super) fn broker(&mut self, id: i32) -> NodeId {
         *self
             .brokers

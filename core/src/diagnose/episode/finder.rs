@@ -31,14 +31,14 @@ pub(in crate::diagnose) fn find<'c>(cluster: &'c Cluster<'c>, relapses: &Relapse
     let rules = cluster.rules.kinds().zip(&cluster.rules.rules);
     let enabled: Vec<_> = rules.filter(|(_, rule)| cluster.rules.is_enabled(&rule.id)).collect();
     // Collecting a list for each rule and joining those would need the memory twice.
-    let episodes = Mutex::new(Vec::new());
+    let episodes = Mutex::new(Episodes::new());
     enabled.into_par_iter().with_max_len(1).for_each(|(kind, rule)| {
         // Most rules have no signals, and a finder fills the columns of all the captures that its rule compares.
         if signals::of_kind(cluster, kind).next().is_none() {
             return;
         }
         let finder = Finder::new(cluster, kind, rule, relapses);
-        finder.find(|episode| episodes.lock().unwrap_or_else(PoisonError::into_inner).push(episode));
+        finder.find(|episode| _ = episodes.lock().unwrap_or_else(PoisonError::into_inner).push(episode));
     });
     in_order(episodes.into_inner().unwrap_or_else(PoisonError::into_inner))
 }
@@ -125,7 +125,7 @@ impl<'a, 'c> Finder<'a, 'c> {
         }
     }
 
-    fn find(&self, add: impl Fn(Episode<'c>) + Sync) {
+    fn find(&self, add: impl Fn(Box<Episode<'c>>) + Sync) {
         let (cluster, rule) = (self.cluster, self.rule);
         let per = KeyReader::new(cluster, rule.about, &rule.per);
         let mut by_subject: HashMap<_, Vec<&Signal>> = HashMap::default();
@@ -141,7 +141,7 @@ impl<'a, 'c> Finder<'a, 'c> {
                 self.goes_on(earlier, later, gap, gap_after_recovery) && !self.is_across_a_start(earlier, later)
             }) {
                 if self.requirements.iter().all(|test| test.holds(run)) {
-                    add(Episode { is_on_one_subject: true, ..self.episode(node, run) });
+                    add(Box::new(Episode { is_on_one_subject: true, ..self.episode(node, run) }));
                 }
             }
         });

@@ -31,7 +31,8 @@ index_vec::define_index_type! {
     pub(crate) struct EpisodeId = u32;
 }
 
-pub(crate) type Episodes<'c> = IndexVec<EpisodeId, Episode<'c>>;
+/// In boxes they fill the gaps that the earlier steps left in the memory, and are quicker to sort.
+pub(crate) type Episodes<'c> = IndexVec<EpisodeId, Box<Episode<'c>>>;
 
 /// One run of a rule's signals on one subject. The report calls it a finding.
 pub(crate) struct Episode<'c> {
@@ -265,14 +266,13 @@ pub(super) fn with_more<'c>(mut known: Episodes<'c>, more: Vec<Episode<'c>>) -> 
     if more.is_empty() {
         return known;
     }
-    known.raw.reserve_exact(more.len());
-    known.extend(more);
-    in_order(known.raw)
+    known.extend(more.into_iter().map(Box::new));
+    in_order(known)
 }
 
-fn in_order(mut episodes: Vec<Episode>) -> Episodes {
-    episodes.par_sort_unstable_by(|a, b| a.first.cmp(&b.first).then_with(|| tie_break(a).cmp(&tie_break(b))));
-    episodes.into()
+fn in_order(mut episodes: Episodes) -> Episodes {
+    episodes.raw.par_sort_unstable_by(|a, b| a.first.cmp(&b.first).then_with(|| tie_break(a).cmp(&tie_break(b))));
+    episodes
 }
 
 fn tie_break<'c>(episode: &Episode<'c>) -> impl Ord + use<'c> {

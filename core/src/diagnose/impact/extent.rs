@@ -35,7 +35,7 @@ impl<'a, 'c> Extent<'a, 'c> {
     pub(super) fn new(incident: &'a Incident, episodes: &'a Episodes<'c>, states: &'a States<'c>) -> Self {
         let root = &episodes[incident.root];
         let cluster = root.cluster();
-        let members: Vec<&Episode> = incident.members.iter().map(|&member| &episodes[member]).collect();
+        let members: Vec<&Episode> = incident.members.iter().map(|&member| &*episodes[member]).collect();
         let nodes = members.iter().flat_map(|episode| episode.nodes());
         let brokers = nodes.filter_map(|node| Some((cluster.nodes.broker_id(node)?, node))).collect();
         let captured = members.iter().flat_map(|episode| episode.values(name::PARTITION));

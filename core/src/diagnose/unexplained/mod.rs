@@ -57,14 +57,14 @@ pub(super) fn kinds<'c>(cluster: &'c Cluster<'c>, baseline: Option<&Baseline>) -
     }
     let takes_mere_words = cluster.records() <= MOST_RECORDS_WITH_MERE_WORDS;
     let (signatures, mere_words) = (cluster.column(name::SIGNATURE), cluster.column(name::MERE_WORDS));
-    let mut signals = vec![Vec::new(); templates.len()];
-    for signal in cluster.signals.iter().filter(|signal| signal.kind() == Kind::UNEXPLAINED) {
-        if (takes_mere_words || !mere_words.has(signal.message))
-            && let Some(&position) = signatures.get(signal.message).and_then(|signature| by_signature.get(&signature))
-        {
-            signals[position].push(signal);
-        }
-    }
+    let unexplained = cluster.signals.iter().filter(|signal| signal.kind() == Kind::UNEXPLAINED);
+    let counted = unexplained.filter(|signal| takes_mere_words || !mere_words.has(signal.message));
+    let placed = counted.filter_map(|signal| Some((*by_signature.get(&signatures.get(signal.message)?)?, signal)));
+    // There can be millions, and lists that grow would have much room to spare.
+    let mut counts = vec![0; templates.len()];
+    placed.clone().for_each(|(position, _)| counts[position] += 1);
+    let mut signals = Vec::from_iter(counts.into_iter().map(Vec::with_capacity));
+    placed.for_each(|(position, signal)| signals[position].push(signal));
     let mut kinds = Vec::new();
     for (Template { signature, .. }, signals) in templates.into_iter().zip(signals) {
         if !signals.is_empty() {
