@@ -3,9 +3,9 @@
 //! `dispatch` spreads the chunks over the threads. On each, `chunk` walks the records and asks the thread's `memo` what
 //! the rules make of them, which runs the `matcher` only on a record that is unlike any before it. Each match becomes a
 //! `draft` of a signal, whose `message` it shares with its repeats through the `message_table`. A cache is used only
-//! while it has a `payoff`. A record that no rule knows has a `fallback`, and is kept as `unexplained` if it reports a failure. What a chunk leaves is a
-//! `summary` with its counts, and items in the four `lists` that grow with the logs. `select` copies a part of a digest,
-//! and `transport` makes a file of one, after `masking`.
+//! while it has a `payoff`. A record that no rule knows has a `fallback`, and is kept as `unexplained` if it reports a
+//! failure. What a chunk leaves is a `summary` with its counts, and items in the four `lists` that grow with the logs.
+//! `select` copies a part of a digest, and `transport` makes a file of one, after `masking`.
 
 mod activity;
 mod capture_spans;
