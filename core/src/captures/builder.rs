@@ -34,10 +34,10 @@ impl<'a> CapturesBuilder<'a> {
         self.offer_as_it_is(name, tidy_line(value).into(), false);
     }
 
-    /// Like `offer_from_line`, for a value that is the same in all records of a wording.
+    /// Like `offer`, for a value that is the same in all records of a wording.
     #[inline(always)]
     pub(crate) fn offer_fixed(&mut self, name: &'a str, value: &'a str) {
-        self.offer_as_it_is(name, tidy_line(value).into(), true);
+        self.offer_as_it_is(name, tidy(value).into(), true);
     }
 
     /// Like `offer` for each, but without checking their values again.
@@ -203,6 +203,14 @@ mod tests {
             assert_eq!(partition(&[("partition", written)]).as_deref(), Some("eu-orders2-3"), "{written}");
         }
         assert_eq!(partition(&[("partition", "3"), ("topic", "orders")]).as_deref(), Some("orders-3"));
+    }
+
+    #[test]
+    fn a_value_ends_with_its_first_line_whether_it_is_read_or_set() {
+        let mut builder = CapturesBuilder::default();
+        builder.offer("read", " one \ntwo");
+        builder.offer_fixed("set", " one \ntwo");
+        assert_eq!(["read", "set"].map(|name| builder.get(name)), [Some("one"); 2]);
     }
 
     #[test]

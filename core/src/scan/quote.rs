@@ -16,7 +16,7 @@ use crate::exception;
 use crate::text_store::{TextId, TextStore};
 use crate::words::text_of;
 
-/// Kafka's own has this many.
+/// Kafka's stamp has this many digits. Those of any later number are not worth the search for them.
 const DIGITS_OF_A_STAMP: usize = 17;
 /// A `u64` holds this many decimal digits.
 const OWN_DIGITS: usize = 19;
