@@ -143,7 +143,7 @@ impl<'r> Analyzer<'r> {
         // Millions of signals take a while to free, which nobody need wait for if a thread is idle. But a detailed
         // report is large, and needs the room.
         if rayon::current_num_threads() > 1 && !options.detailed {
-            let bulk = (cluster.signals, cluster.catalog);
+            let bulk = cluster.into_bulk();
             rayon::spawn(move || drop(bulk));
         } else {
             drop(cluster);

@@ -33,6 +33,7 @@ mod glob;
 mod input;
 mod known;
 mod limits;
+mod literal;
 mod lookup;
 mod manual;
 mod name;

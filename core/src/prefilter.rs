@@ -6,11 +6,11 @@
 //! with shorter words at more offsets, for shorter strings.
 
 use std::cmp::Reverse;
-use std::ops::Range;
 
 use aho_corasick::AhoCorasick;
-use foldhash::HashMap;
 use memchr::memmem::Finder;
+
+use crate::literal::Literal;
 
 const COUNTER_BITS: u32 = 18;
 const MULTIPLIER: u64 = 0x9E37_79B9_7F4A_7C15;
@@ -26,22 +26,15 @@ pub(crate) struct Hit {
     pub literal: usize,
 }
 
-struct Holder {
-    word: u64,
-    hit: Hit,
-    /// The literal's first and last word, which rule out most texts without a call to compare them.
-    ends: [u64; 2],
-    length: usize,
-}
-
 /// It hashes a word of `WORD` bytes, which are at most eight, at every `STRIDE` bytes. With two `ENTRIES` for each of
 /// its own words, the table sends about one other word in five hundred on to a closer look.
 pub(crate) struct Prefilter<const WORD: usize = 8, const STRIDE: usize = 4, const ENTRIES: usize = { 1 << 15 }> {
-    literals: Vec<Box<[u8]>>,
+    literals: Vec<Literal>,
     table: Box<[u32; ENTRIES]>,
-    /// These are the literals that hold each word, and where in them it is. They are sorted by the word.
-    holders: Vec<Holder>,
-    by_word: HashMap<u64, Range<u32>>,
+    /// These are the literals that hold each word, and where in them it is. They are sorted by the word's entry.
+    holders: Vec<Hit>,
+    /// Each entry's holders end where those of the next start.
+    first_holders: Vec<u32>,
     short: ShortStrings,
 }
 
@@ -89,7 +82,8 @@ impl<const WORD: usize, const STRIDE: usize, const ENTRIES: usize> Prefilter<WOR
     pub(crate) fn new<'a>(literals: &[&'a str], typical: impl Iterator<Item = &'a str>) -> Self {
         let (long, short): (Vec<_>, Vec<_>) =
             (0..literals.len()).partition(|&n| literals[n].len() >= Self::FAST_LENGTH);
-        let mut popularity = vec![0u8; 1 << COUNTER_BITS];
+        // Zeroed pages would each be faulted in twice, for the first read and for the first write.
+        let mut popularity = vec![1_u8; 1 << COUNTER_BITS];
         for text in long.iter().map(|&literal| literals[literal]).chain(typical) {
             for window in text.as_bytes().windows(WORD) {
                 let count = &mut popularity[counter(Self::word_at(window, 0))];
@@ -102,17 +96,17 @@ impl<const WORD: usize, const STRIDE: usize, const ENTRIES: usize> Prefilter<WOR
             for (at, word) in Self::rarest_words(text, |word| popularity[counter(word)]) {
                 let (entry, mask) = slot::<ENTRIES>(word);
                 table[entry] &= !mask;
-                holders.push(Holder { word, hit: Hit { at, literal }, ends: Self::ends(text), length: text.len() });
+                holders.push((entry, Hit { at, literal }));
             }
         }
-        holders.sort_unstable_by_key(|holder| holder.word);
-        let mut by_word = HashMap::with_capacity_and_hasher(holders.len(), Default::default());
-        for (position, holder) in (0..).zip(&holders) {
-            by_word.entry(holder.word).or_insert(position..position).end += 1;
-        }
+        holders.sort_unstable();
+        let mut first_holders = vec![0; ENTRIES + 1];
+        holders.iter().for_each(|&(entry, _)| first_holders[entry + 1] += 1);
+        (0..ENTRIES).for_each(|entry| first_holders[entry + 1] += first_holders[entry]);
+        let holders = holders.into_iter().map(|(_, holder)| holder).collect();
         let short = ShortStrings::new(literals, short);
-        let literals = literals.iter().map(|literal| literal.as_bytes().into()).collect();
-        Self { literals, table, holders, by_word, short }
+        let literals = literals.iter().map(|literal| Literal::new(literal.as_bytes())).collect();
+        Self { literals, table, holders, first_holders, short }
     }
 
     /// All hits, sorted.
@@ -150,14 +144,12 @@ impl<const WORD: usize, const STRIDE: usize, const ENTRIES: usize> Prefilter<WOR
 
     #[inline(never)]
     fn verify(&self, text: &[u8], at: usize, found: &mut impl FnMut(Hit)) {
-        let Some(own) = self.by_word.get(&Self::word_at(text, at)) else { return };
-        for &Holder { hit, ends, length, .. } in &self.holders[own.start as usize..own.end as usize] {
-            if let Some(start) = at.checked_sub(hit.at)
-                && let Some(candidate) = text.get(start..start + length)
-                && Self::ends(candidate) == ends
-                && (length <= 2 * WORD || *candidate == *self.literals[hit.literal])
+        let (entry, _) = slot::<ENTRIES>(Self::word_at(text, at));
+        for holder in &self.holders[self.first_holders[entry] as usize..self.first_holders[entry + 1] as usize] {
+            if let Some(start) = at.checked_sub(holder.at)
+                && self.literals[holder.literal].opens(&text[start..])
             {
-                found(Hit { at: start, literal: hit.literal });
+                found(Hit { at: start, ..*holder });
             }
         }
     }
@@ -172,11 +164,6 @@ impl<const WORD: usize, const STRIDE: usize, const ENTRIES: usize> Prefilter<WOR
         (0..STRIDE)
             .filter_map(move |alignment| (alignment..=literal.len() - WORD).step_by(STRIDE).max_by_key(&rarity))
             .map(|at| (at, Self::word_at(literal, at)))
-    }
-
-    #[inline(always)]
-    fn ends(text: &[u8]) -> [u64; 2] {
-        [Self::word_at(text, 0), Self::word_at(text, text.len() - WORD)]
     }
 
     #[inline(always)]

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use smallvec::SmallVec;
 
-use super::{Layout, Slot, ValueHash, ValueId, Values};
+use super::{HashedText, Layout, Slot, ValueHash, ValueId, Values};
 use crate::name;
 
 /// Longer than any real name, and short enough that a stray pattern cannot fill the memory.
@@ -22,6 +22,19 @@ struct Capture<'a> {
     is_fixed: bool,
 }
 
+/// A name and a value that a wording sets.
+#[derive(Debug)]
+pub(crate) struct FixedCapture {
+    pub name: HashedText,
+    value: HashedText,
+}
+
+impl FixedCapture {
+    pub(crate) fn new(name: &str, value: &str) -> Self {
+        Self { name: name.into(), value: tidy(value).into() }
+    }
+}
+
 impl<'a> CapturesBuilder<'a> {
     /// The first value given for a name stays.
     pub(crate) fn offer(&mut self, name: &'a str, value: impl Into<Cow<'a, str>>) {
@@ -29,15 +42,33 @@ impl<'a> CapturesBuilder<'a> {
     }
 
     /// Like `offer`, and quicker, for a value that has no line end.
-    #[inline]
-    pub(crate) fn offer_from_line(&mut self, name: &'a str, value: &'a str) {
-        self.offer_as_it_is(name, tidy_line(value).into(), false);
+    #[inline(always)]
+    pub(crate) fn offer_from_line(&mut self, name: &'a HashedText, value: &'a str) {
+        let value = tidy_line(value);
+        self.add(Capture {
+            name: &name.text,
+            name_hash: name.hash,
+            value: value.into(),
+            hash: ValueHash::of(value),
+            is_fixed: false,
+        });
     }
 
     /// Like `offer`, for a value that is the same in all records of a wording.
     #[inline(always)]
-    pub(crate) fn offer_fixed(&mut self, name: &'a str, value: &'a str) {
-        self.offer_as_it_is(name, tidy(value).into(), true);
+    pub(crate) fn offer_fixed(&mut self, FixedCapture { name, value }: &'a FixedCapture) {
+        self.add(Capture {
+            name: &name.text,
+            name_hash: name.hash,
+            value: value.as_str().into(),
+            hash: value.hash,
+            is_fixed: true,
+        });
+    }
+
+    /// Says that something holds for a record.
+    pub(crate) fn offer_flag(&mut self, name: &'a str) {
+        self.offer_as_it_is(name, name::YES.into(), true);
     }
 
     /// Like `offer` for each, but without checking their values again.
@@ -50,11 +81,14 @@ impl<'a> CapturesBuilder<'a> {
         }
     }
 
-    #[inline(always)]
     pub(super) fn offer_as_it_is(&mut self, name: &'a str, value: Cow<'a, str>, is_fixed: bool) {
-        let name_hash = ValueHash::of(name);
-        if !value.is_empty() && !self.has(name_hash) {
-            self.0.push(Capture { name, name_hash, hash: ValueHash::of(&value), value, is_fixed });
+        self.add(Capture { name, name_hash: ValueHash::of(name), hash: ValueHash::of(&value), value, is_fixed });
+    }
+
+    #[inline(always)]
+    fn add(&mut self, capture: Capture<'a>) {
+        if !capture.value.is_empty() && !self.has(capture.name_hash) {
+            self.0.push(capture);
         }
     }
 
@@ -207,9 +241,10 @@ mod tests {
 
     #[test]
     fn a_value_ends_with_its_first_line_whether_it_is_read_or_set() {
+        let set = FixedCapture::new("set", " one \ntwo");
         let mut builder = CapturesBuilder::default();
         builder.offer("read", " one \ntwo");
-        builder.offer_fixed("set", " one \ntwo");
+        builder.offer_fixed(&set);
         assert_eq!(["read", "set"].map(|name| builder.get(name)), [Some("one"); 2]);
     }
 

@@ -9,7 +9,7 @@ mod values;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
-pub(crate) use self::builder::CapturesBuilder;
+pub(crate) use self::builder::{CapturesBuilder, FixedCapture};
 pub(crate) use self::values::{ValueId, Values};
 
 /// Stands for a value's text, and is the same on every machine.
@@ -27,6 +27,26 @@ impl ValueHash {
     pub(crate) fn after(self, earlier: u64) -> u64 {
         const ODD: u64 = 0x9E37_79B9_7F4A_7C15;
         (earlier.rotate_left(u32::BITS) ^ self.0).wrapping_mul(ODD)
+    }
+}
+
+/// A text that the rules give, which millions of sets can hold.
+#[derive(Debug)]
+pub(crate) struct HashedText {
+    text: Box<str>,
+    hash: ValueHash,
+}
+
+impl From<&str> for HashedText {
+    fn from(text: &str) -> Self {
+        Self { text: text.into(), hash: ValueHash::of(text) }
+    }
+}
+
+impl HashedText {
+    #[inline]
+    pub(crate) fn as_str(&self) -> &str {
+        &self.text
     }
 }
 

@@ -64,6 +64,11 @@ impl<'r> Cluster<'r> {
         Self { rules, catalog, nodes, origins, clock, times, signals, settings, jvms, columns, by_kind, traces }
     }
 
+    /// The parts that grow with the logs, which can be freed after the rules are gone.
+    pub(crate) fn into_bulk(self) -> impl Send + use<> {
+        (self.signals, self.catalog, self.nodes, self.times, self.by_kind, self.traces)
+    }
+
     /// They come in order.
     pub(crate) fn signals_of(&self, kind: Kind, since: Millis) -> impl Iterator<Item = &Signal> {
         read_ahead(self.by_kind.find(kind, &self.signals, since), |signal| self.catalog.messages.touch(signal.message))

@@ -7,12 +7,15 @@ use regex::bytes::{Regex, RegexBuilder};
 use serde::Deserialize;
 
 use super::backtrack::Program;
+use crate::captures::HashedText;
 
 #[derive(Debug, Deserialize)]
 #[serde(from = "String")]
 pub(crate) struct Pattern {
     source: String,
     compiled: OnceLock<Result<Regex, regex::Error>>,
+    /// The compiled regex has these names for its groups.
+    names: OnceLock<Box<[Option<HashedText>]>>,
     program: OnceLock<Option<Program>>,
     /// There is none if the regex cannot tell digits apart.
     widened: OnceLock<Option<Result<Regex, regex::Error>>>,
@@ -20,7 +23,8 @@ pub(crate) struct Pattern {
 
 impl From<String> for Pattern {
     fn from(source: String) -> Self {
-        Self { source, compiled: OnceLock::new(), program: OnceLock::new(), widened: OnceLock::new() }
+        let (compiled, names, program, widened) = Default::default();
+        Self { source, compiled, names, program, widened }
     }
 }
 
@@ -39,13 +43,14 @@ impl Pattern {
     }
 
     /// Passes on the named groups that take part in the first match, and says whether there is one.
-    pub(crate) fn captures<'p>(&'p self, text: &[u8], mut found: impl FnMut(&'p str, Range<usize>)) -> bool {
+    pub(crate) fn captures<'p>(&'p self, text: &[u8], mut found: impl FnMut(&'p HashedText, Range<usize>)) -> bool {
         if let Some(matches) = self.backtrack(text, &mut found) {
             return matches;
         }
         let Ok(regex) = self.regex() else { return false };
         let Some(groups) = regex.captures(text) else { return false };
-        for (name, group) in regex.capture_names().zip(groups.iter()) {
+        let names = self.names.get_or_init(|| regex.capture_names().map(|name| name.map(HashedText::from)).collect());
+        for (name, group) in names.iter().zip(groups.iter()) {
             if let (Some(name), Some(group)) = (name, group) {
                 found(name, group.range());
             }
@@ -54,7 +59,7 @@ impl Pattern {
     }
 
     /// There is no answer if the pattern or the text is too much for it.
-    fn backtrack<'p>(&'p self, text: &[u8], found: impl FnMut(&'p str, Range<usize>)) -> Option<bool> {
+    fn backtrack<'p>(&'p self, text: &[u8], found: impl FnMut(&'p HashedText, Range<usize>)) -> Option<bool> {
         self.program.get_or_init(|| Program::compile(&self.source)).as_ref()?.search(text, found).ok()
     }
 

@@ -2,12 +2,14 @@
 
 use std::collections::BTreeMap;
 use std::ops::Deref;
+use std::sync::OnceLock;
 
 use indexmap::IndexMap;
 use serde::Deserialize;
 
 use super::pattern::Pattern;
 use super::{Amount, Template, Version, VersionRange};
+use crate::captures::FixedCapture;
 use crate::time::{MINUTE, Millis};
 use crate::vocabulary::{Risk, Severity, Step};
 
@@ -149,6 +151,8 @@ pub(crate) struct Wording {
     pub exception: Option<Pattern>,
     #[serde(default)]
     pub set: IndexMap<String, String>,
+    #[serde(skip)]
+    pub(super) fixed: OnceLock<Box<[FixedCapture]>>,
     #[serde(default)]
     pub tags: Names,
     pub severity: Option<Severity>,
@@ -161,6 +165,12 @@ pub(crate) struct Wording {
 }
 
 impl Wording {
+    /// What its `set` adds to the captures of each record.
+    #[inline]
+    pub(crate) fn fixed_captures(&self) -> &[FixedCapture] {
+        self.fixed.get_or_init(|| self.set.iter().map(|(name, value)| FixedCapture::new(name, value)).collect())
+    }
+
     pub(crate) fn has_tag(&self, tag: &str) -> bool {
         self.tags.iter().any(|own| own == tag)
     }

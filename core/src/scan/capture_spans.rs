@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::captures::CapturesBuilder;
+use crate::captures::{CapturesBuilder, FixedCapture, HashedText};
 use crate::exception::{self, Trace};
 use crate::record::Record;
 use crate::rule::Wording;
@@ -12,13 +12,12 @@ use crate::words::text_of;
 const SHORTEST_MESSAGE: usize = 60;
 
 #[derive(Clone, Default)]
-pub(crate) struct CaptureSpans<'r>(Vec<(&'r str, Value<'r>)>);
+pub(crate) struct CaptureSpans<'r>(Vec<Capture<'r>>);
 
 #[derive(Clone)]
-enum Value<'r> {
-    At(Range<usize>),
-    /// The wording's `set` gives the value.
-    Fixed(&'r str),
+enum Capture<'r> {
+    At(&'r HashedText, Range<usize>),
+    Fixed(&'r FixedCapture),
 }
 
 impl<'r> CaptureSpans<'r> {
@@ -34,11 +33,11 @@ impl<'r> CaptureSpans<'r> {
             }
         }
         if let Some(pattern) = &wording.pattern
-            && !pattern.captures(text, |name, span| self.0.push((name, Value::At(span))))
+            && !pattern.captures(text, |name, span| self.0.push(Capture::At(name, span)))
         {
             return false;
         }
-        self.0.extend(wording.set.iter().map(|(name, value)| (name.as_str(), Value::Fixed(value))));
+        self.0.extend(wording.fixed_captures().iter().map(Capture::Fixed));
         true
     }
 
@@ -51,7 +50,9 @@ impl<'r> CaptureSpans<'r> {
     }
 
     pub(super) fn overlap(&self, span: &Range<usize>) -> bool {
-        self.0.iter().any(|(_, value)| matches!(value, Value::At(own) if own.start < span.end && span.start < own.end))
+        self.0
+            .iter()
+            .any(|capture| matches!(capture, Capture::At(_, own) if own.start < span.end && span.start < own.end))
     }
 
     /// Reads the values at these positions from a text with the shape of the one that they were found in.
@@ -62,18 +63,25 @@ impl<'r> CaptureSpans<'r> {
         unwanted: Option<&str>,
         captures: &mut CapturesBuilder<'r>,
     ) {
-        for (name, value) in self.0[positions].iter().filter(|&&(name, _)| unwanted != Some(name)) {
-            match value {
-                Value::Fixed(value) => captures.offer_fixed(name, value),
-                Value::At(range) if ends_in_mid_word(text.all, range) => {
-                    captures.offer(name, completed(text.all, range))
+        for capture in self.0[positions].iter().filter(|capture| unwanted != Some(capture.name())) {
+            match capture {
+                Capture::Fixed(fixed) => captures.offer_fixed(fixed),
+                Capture::At(name, range) if ends_in_mid_word(text.all, range) => {
+                    captures.offer(name.as_str(), completed(text.all, range))
                 }
-                Value::At(range) => match text.first_line.get(range.clone()) {
+                Capture::At(name, range) => match text.first_line.get(range.clone()) {
                     Some(value) => captures.offer_from_line(name, value),
-                    None => captures.offer(name, text_of(text.all.get(range.clone()).unwrap_or_default())),
+                    None => captures.offer(name.as_str(), text_of(text.all.get(range.clone()).unwrap_or_default())),
                 },
             }
         }
+    }
+}
+
+impl Capture<'_> {
+    fn name(&self) -> &str {
+        let (Self::At(name, _) | Self::Fixed(FixedCapture { name, .. })) = *self;
+        name.as_str()
     }
 }
 
@@ -91,7 +99,7 @@ impl<'a> Text<'a> {
     }
 
     pub(super) fn of(record: &Record<'a>) -> Self {
-        Self { all: record.text, first_line: str::from_utf8(record.first_line()).unwrap_or_default() }
+        Self { all: record.text, first_line: simdutf8::basic::from_utf8(record.first_line()).unwrap_or_default() }
     }
 }
 

@@ -98,11 +98,11 @@ impl QuoteTexts {
     fn start_skeleton(&mut self, line: &[u8]) -> u64 {
         line.clone_into(&mut self.skeleton);
         let (mut digits, mut place_value) = (0, 1);
-        for byte in own_digits(&mut self.skeleton) {
+        for_own_digits(&mut self.skeleton, |byte| {
             digits += place_value * u64::from(*byte - b'0');
             place_value *= 10;
             *byte = b'0';
-        }
+        });
         digits
     }
 
@@ -166,10 +166,10 @@ impl QuoteTexts {
     pub(crate) fn text(&self, quote: Quote) -> String {
         let mut text = self.parts(quote).0.into_bytes();
         let mut digits = quote.digits;
-        for byte in own_digits(&mut text) {
+        for_own_digits(&mut text, |byte| {
             *byte = b'0' + (digits % 10) as u8;
             digits /= 10;
-        }
+        });
         String::from_utf8(text).unwrap_or_default()
     }
 
@@ -223,13 +223,18 @@ fn add_lines(skeleton: &mut Vec<u8>, lines: &str) {
     }
 }
 
-fn own_digits(text: &mut [u8]) -> impl Iterator<Item = &mut u8> {
+/// Passes on the digits up to the end of the number that completes a stamp.
+#[inline]
+fn for_own_digits(text: &mut [u8], mut visit: impl FnMut(&mut u8)) {
     let mut digits = 0;
-    let up_to_the_stamps_end = text.iter_mut().take_while(move |byte| {
-        digits += usize::from(byte.is_ascii_digit());
-        digits < DIGITS_OF_A_STAMP || byte.is_ascii_digit()
-    });
-    up_to_the_stamps_end.filter(|byte| byte.is_ascii_digit()).take(OWN_DIGITS)
+    for byte in text {
+        if byte.is_ascii_digit() && digits < OWN_DIGITS {
+            visit(byte);
+            digits += 1;
+        } else if digits >= DIGITS_OF_A_STAMP {
+            break;
+        }
+    }
 }
 
 #[cfg(test)]

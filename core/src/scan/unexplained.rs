@@ -69,10 +69,10 @@ impl Signatures {
         let sign = || Signed::new(level, &self.shape, needs_an_exception, &mut self.budget, &mut self.spelled);
         let Some(signed) = self.by_shape.entry(key).or_insert_with(sign) else { return false };
         if fallback == Fallback::Aside || (fallback == Fallback::Complaint && !signed.has_exception && !says_it_ended) {
-            captures.offer_fixed(name::MERE_WORDS, name::YES);
+            captures.offer_flag(name::MERE_WORDS);
         }
         if record.head.is_none_or(|head| head.stamp.is_none()) {
-            captures.offer_fixed(name::UNSTAMPED, name::YES);
+            captures.offer_flag(name::UNSTAMPED);
         }
         captures.offer(name::SIGNATURE, &self.spelled[signed.signature.clone()]);
         true

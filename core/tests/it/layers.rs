@@ -7,7 +7,7 @@ use std::path::Path;
 use regex::Regex;
 
 /// These know nothing of any step, and any module may use them. Each may use only those before it.
-const BASE: [&str; 14] = [
+const BASE: [&str; 15] = [
     "glob",
     "time",
     "tolerance",
@@ -15,6 +15,7 @@ const BASE: [&str; 14] = [
     "vocabulary",
     "name",
     "words",
+    "literal",
     "prefilter",
     "read_ahead",
     "secrets",

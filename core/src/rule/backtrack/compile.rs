@@ -1,9 +1,9 @@
 //! Turns a regex into the steps of a search.
 
-use memchr::memmem::Finder;
 use regex_syntax::hir::{Class, Hir, HirKind, Look, Repetition};
 
-use super::{ByteClass, Outlook, Program, Run, Step};
+use super::{ByteClass, MOST_GROUPS, Outlook, Program, Run, Step};
+use crate::literal::Literal;
 
 /// Counted repetitions are written out, which a pattern could blow up.
 const MOST_STEPS: usize = 512;
@@ -12,14 +12,11 @@ impl Program {
     /// There is none for a regex that is invalid, or uses what this does not know, such as Unicode classes.
     pub(in crate::rule) fn compile(source: &str) -> Option<Self> {
         let hir = regex_syntax::ParserBuilder::new().unicode(false).utf8(false).build().parse(source).ok()?;
-        let mut program = Self { steps: Vec::new(), outlooks: Vec::new(), opening: None, names: Vec::new() };
+        let mut program = Self { steps: Vec::new(), outlooks: Vec::new(), names: Vec::new() };
         program.add(&hir)?;
         program.steps.push(Step::Done);
         program.outlooks = (0..program.steps.len()).map(|step| program.outlook(step)).collect();
         program.spare_backtracking();
-        if let Some(Step::Literal(opening)) = program.steps.iter().find(|step| !matches!(step, Step::Save(_))) {
-            program.opening = Some(Finder::new(opening).into_owned());
-        }
         Some(program)
     }
 
@@ -45,7 +42,7 @@ impl Program {
         match hir.kind() {
             _ if self.steps.len() > MOST_STEPS => return None,
             HirKind::Empty => {}
-            HirKind::Literal(literal) => self.steps.push(Step::Literal(literal.0.clone())),
+            HirKind::Literal(literal) => self.steps.push(Step::Literal(Literal::new(&literal.0))),
             HirKind::Class(_) => self.steps.push(run(class_of(hir)?, 1, Some(1), true)),
             HirKind::Look(
                 look
@@ -68,10 +65,11 @@ impl Program {
 
     fn add_group(&mut self, name: Option<&str>, inside: &Hir) -> Option<()> {
         let Some(name) = name else { return self.add(inside) };
-        let group = self.names.iter().position(|known| **known == *name).unwrap_or_else(|| {
-            self.names.push(name.into());
-            self.names.len() - 1
-        });
+        let group = self.names.len();
+        if group == MOST_GROUPS {
+            return None;
+        }
+        self.names.push(name.into());
         self.steps.push(Step::Save(2 * group));
         self.add(inside)?;
         self.steps.push(Step::Save(2 * group + 1));
@@ -102,11 +100,16 @@ impl Program {
         if max != Some(1) && sub.properties().minimum_len().is_none_or(|length| length == 0) {
             return None;
         }
+        let groups = self.names.len();
         (0..min).try_for_each(|_| self.add(sub))?;
         let mut forks = Vec::new();
         for _ in min..max.unwrap_or(min.saturating_add(1)) {
             forks.push(self.reserve());
             self.add(sub)?;
+        }
+        // A later round that fails would overwrite the places of a repeated group.
+        if max != Some(1) && self.names.len() > groups {
+            return None;
         }
         self.steps.extend(forks.first().filter(|_| max.is_none()).map(|&fork| Step::Jump(fork)));
         let end = self.steps.len();
@@ -126,21 +129,21 @@ impl Program {
                 continue;
             }
             seen[step] |= 1 << offset;
+            let mut pass_over = |class: &ByteClass, least: usize, most: usize| {
+                let longest = most.min(Outlook::LENGTH);
+                let covered = (((1_u16 << longest) - 1) << offset) as u8;
+                (0..=u8::MAX).zip(&mut bits).for_each(|(byte, bits)| *bits |= u8::from(class.has(byte)) * covered);
+                open.extend((least..=longest).map(|length| (step + 1, offset + length)));
+            };
             match &self.steps[step] {
                 Step::Literal(literal) => {
-                    for (offset, &byte) in (offset..Outlook::LENGTH).zip(literal) {
+                    for (offset, &byte) in (offset..Outlook::LENGTH).zip(literal.bytes()) {
                         bits[usize::from(byte)] |= 1 << offset;
                     }
-                    open.push((step + 1, offset + literal.len()));
+                    open.push((step + 1, offset + literal.bytes().len()));
                 }
-                Step::Run(run) => {
-                    let longest = run.most.min(Outlook::LENGTH);
-                    let covered = (((1_u16 << longest) - 1) << offset) as u8;
-                    (0..=u8::MAX)
-                        .zip(&mut bits)
-                        .for_each(|(byte, bits)| *bits |= u8::from(run.class.has(byte)) * covered);
-                    open.extend((run.least..=longest).map(|length| (step + 1, offset + length)));
-                }
+                Step::Run(run) => pass_over(&run.class, run.least, run.most),
+                &Step::Exactly(count, ref class) => pass_over(class, count, count),
                 Step::Choice(choices) => open.extend(choices.iter().map(|&choice| (choice, offset))),
                 Step::Jump(target) => open.push((*target, offset)),
                 Step::Save(_) | Step::Look(_) => open.push((step + 1, offset)),
@@ -155,12 +158,8 @@ impl Program {
 fn length_within(step: &Step, class: &ByteClass) -> Option<usize> {
     match step {
         Step::Save(_) => Some(0),
-        Step::Literal(literal) if literal.iter().all(|&byte| class.has(byte)) => Some(literal.len()),
-        Step::Run(run)
-            if run.least == run.most && (0..=u8::MAX).all(|byte| class.has(byte) || !run.class.has(byte)) =>
-        {
-            Some(run.least)
-        }
+        Step::Literal(literal) if literal.bytes().iter().all(|&byte| class.has(byte)) => Some(literal.bytes().len()),
+        Step::Exactly(count, own) if (0..=u8::MAX).all(|byte| class.has(byte) || !own.has(byte)) => Some(*count),
         _ => None,
     }
 }
@@ -183,12 +182,9 @@ fn class_of(hir: &Hir) -> Option<[bool; 256]> {
 
 fn run(class: [bool; 256], least: u32, most: Option<u32>, is_greedy: bool) -> Step {
     let (least, most) = (least as usize, most.map_or(usize::MAX, |most| most as usize));
-    Step::Run(Box::new(Run {
-        class: ByteClass::new(class),
-        least,
-        most,
-        is_greedy,
-        is_possessive: least == most,
-        spared: 0,
-    }))
+    let class = ByteClass::new(class);
+    if least == most {
+        return Step::Exactly(least, Box::new(class));
+    }
+    Step::Run(Box::new(Run { class, least, most, is_greedy, is_possessive: false, spared: 0 }))
 }

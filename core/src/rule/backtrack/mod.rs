@@ -11,30 +11,31 @@ mod outlook;
 
 use std::ops::Range;
 
-use memchr::memmem::Finder;
 use regex_syntax::hir::Look;
-use smallvec::SmallVec;
 
 use self::class::ByteClass;
 use self::outlook::Outlook;
+use crate::captures::HashedText;
+use crate::literal::Literal;
 
 const STEPS_PER_BYTE: usize = 16;
 const DEEPEST: usize = 64;
+const MOST_GROUPS: usize = 16;
 
 #[derive(Debug)]
 pub(super) struct Program {
     steps: Vec<Step>,
     /// For each step, this is what the text must go on with for a match from there.
     outlooks: Vec<Outlook>,
-    /// Every match opens with this.
-    opening: Option<Finder<'static>>,
-    names: Vec<Box<str>>,
+    names: Vec<HashedText>,
 }
 
 #[derive(Debug)]
 enum Step {
-    Literal(Box<[u8]>),
+    Literal(Literal),
     Run(Box<Run>),
+    /// So many bytes of a class. Where they end is known before they are read, so the next step need not wait.
+    Exactly(usize, Box<ByteClass>),
     /// The steps to try, the preferred one first.
     Choice(Vec<usize>),
     Jump(usize),
@@ -43,7 +44,7 @@ enum Step {
     Done,
 }
 
-/// A repetition of one class.
+/// A repetition of one class, which can have several lengths.
 #[derive(Debug)]
 struct Run {
     class: ByteClass,
@@ -63,17 +64,16 @@ impl Program {
     pub(super) fn search<'p>(
         &'p self,
         text: &[u8],
-        mut found: impl FnMut(&'p str, Range<usize>),
+        mut found: impl FnMut(&'p HashedText, Range<usize>),
     ) -> Result<bool, GaveUp> {
-        let mut search =
-            Search { program: self, text, saved: SmallVec::new(), budget: STEPS_PER_BYTE * (text.len() + 16) };
+        let budget = STEPS_PER_BYTE * (text.len() + 16);
+        let mut search = Search { program: self, text, places: [0; 2 * MOST_GROUPS], saved: 0, budget };
         let mut from = 0;
-        while let Some(start) = self.next_start(text, from) {
-            if self.outlooks[0].admits(text, start) && search.goes_on(0, start, 0)? {
-                let saved = &search.saved[..];
-                let last = |slot| saved.iter().rfind(|&&(own, _)| own == slot).map(|&(_, at)| at);
-                for (group, name) in self.names.iter().enumerate() {
-                    if let (Some(start), Some(end)) = (last(2 * group), last(2 * group + 1)) {
+        while from <= text.len() {
+            let start = self.outlooks[0].next(text, from);
+            if search.goes_on(0, start, 0)? {
+                for (group, (name, &[start, end])) in self.names.iter().zip(search.places.as_chunks().0).enumerate() {
+                    if search.saved >> (2 * group) & 1 == 1 {
                         found(name, start..end);
                     }
                 }
@@ -83,21 +83,15 @@ impl Program {
         }
         Ok(false)
     }
-
-    fn next_start(&self, text: &[u8], from: usize) -> Option<usize> {
-        match &self.opening {
-            Some(opening) => Some(from + opening.find(text.get(from..)?)?),
-            None if from > text.len() => None,
-            None => Some(self.outlooks[0].next(text, from)),
-        }
-    }
 }
 
 struct Search<'a> {
     program: &'a Program,
     text: &'a [u8],
-    /// Each `Save` on the current way adds its slot and its place. A group has a slot for its start and one for its end.
-    saved: SmallVec<[(usize, usize); 16]>,
+    /// A group has a slot for its start and one for its end. No way through a program saves to a slot twice.
+    places: [usize; 2 * MOST_GROUPS],
+    /// This has a bit for each slot that was saved to on the current way.
+    saved: u32,
     budget: usize,
 }
 
@@ -110,10 +104,10 @@ impl Search<'_> {
     /// Whether the rest of the program matches here. If it does not, `saved` is as it was.
     #[inline(always)]
     fn goes_on(&mut self, step: usize, at: usize, depth: usize) -> Result<bool, GaveUp> {
-        let earlier = self.saved.len();
+        let earlier = self.saved;
         let matches = self.follow(step, at, depth)?;
         if !matches {
-            self.saved.truncate(earlier);
+            self.saved = earlier;
         }
         Ok(matches)
     }
@@ -126,9 +120,10 @@ impl Search<'_> {
         self.spend(1)?;
         loop {
             match &steps[step] {
-                Step::Literal(literal) if opens_with(&text[at..], literal) => at += literal.len(),
+                Step::Literal(literal) if literal.opens(&text[at..]) => at += literal.bytes().len(),
                 Step::Look(look) if holds(*look, text, at) => {}
-                Step::Literal(_) | Step::Look(_) => return Ok(false),
+                &Step::Exactly(count, ref class) if class.length_in(&text[at..], count) == count => at += count,
+                Step::Literal(_) | Step::Look(_) | Step::Exactly(..) => return Ok(false),
                 Step::Run(run) if run.is_possessive => {
                     let length = run.class.length_in(&text[at..], run.most);
                     self.spend(length)?;
@@ -156,7 +151,10 @@ impl Search<'_> {
                     step = *target;
                     continue;
                 }
-                Step::Save(slot) => self.saved.push((*slot, at)),
+                Step::Save(slot) => {
+                    self.places[*slot] = at;
+                    self.saved |= 1 << slot;
+                }
                 Step::Done => return Ok(true),
             }
             step += 1;
@@ -200,15 +198,6 @@ impl Search<'_> {
     }
 }
 
-/// A single byte is not worth the call that compares slices.
-#[inline]
-fn opens_with(text: &[u8], literal: &[u8]) -> bool {
-    match literal {
-        [only] => text.first() == Some(only),
-        _ => text.starts_with(literal),
-    }
-}
-
 fn holds(look: Look, text: &[u8], at: usize) -> bool {
     let (before, after) = (text[..at].last(), text.get(at));
     let [is_in_word, is_before_word] =
@@ -236,7 +225,7 @@ mod tests {
     /// Returns whether the program gave an answer.
     fn assert_agrees(source: &str, text: &[u8]) -> bool {
         let (Some(program), mut ours) = (Program::compile(source), Vec::new()) else { return false };
-        let Ok(matches) = program.search(text, |name, span| ours.push((name, span))) else { return false };
+        let Ok(matches) = program.search(text, |name, span| ours.push((name.as_str(), span))) else { return false };
         let regex = RegexBuilder::new(source).unicode(false).build().unwrap();
         let theirs = regex.captures(text).map(|groups| {
             let named = regex.capture_names().zip(groups.iter());
@@ -292,8 +281,16 @@ mod tests {
     }
 
     #[test]
+    fn a_repeated_group_and_too_many_groups_are_left_to_the_regex_crate() {
+        let groups = |count| (0..count).map(|number| format!("(?<g{number}>a)")).collect::<String>();
+        assert!(assert_agrees(&groups(MOST_GROUPS), &[b'a'; MOST_GROUPS]));
+        assert!(Program::compile(&groups(MOST_GROUPS + 1)).is_none());
+        assert!(Program::compile("(?:(?<last>[ab])c)+").is_none());
+    }
+
+    #[test]
     fn a_search_that_would_take_ages_gives_up() {
-        let program = Program::compile("(?<all>(?:a|aa)+)+bcd").unwrap();
+        let program = Program::compile("(?:(?:a|aa)+)+bcd").unwrap();
         assert!(program.search(&[b'a'; 50], |_, _| ()).is_err());
     }
 }
