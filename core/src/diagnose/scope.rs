@@ -238,7 +238,7 @@ impl<'c> Scope<'c> {
         }
         let uses_zookeeper = self.logged(name::MODE) == Some(name::ZOOKEEPER);
         let newest = if uses_zookeeper { Version::LAST_WITH_ZOOKEEPER } else { Version::NEWEST };
-        newest.min(self.cluster.settings.newest_possible_version)
+        newest.min(self.cluster.settings.newest_possible_version).min(Version::newest_at(self.time))
     }
 
     pub(super) fn mode(&self) -> &'c str {

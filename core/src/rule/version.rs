@@ -4,6 +4,33 @@ use std::fmt;
 
 use serde::Deserialize;
 
+use crate::time::{Millis, civil, is_dated};
+
+/// The year and the month in which each release came out. They end with the first in which KRaft was fit for
+/// production, as a later date tells too little: it would suggest ZooKeeper until 4.0.
+const RELEASES: [((i16, i8), [u16; 3]); 20] = [
+    ((2015, 11), [0, 9, 0]),
+    ((2016, 5), [0, 10, 0]),
+    ((2016, 10), [0, 10, 1]),
+    ((2017, 2), [0, 10, 2]),
+    ((2017, 6), [0, 11, 0]),
+    ((2017, 11), [1, 0, 0]),
+    ((2018, 3), [1, 1, 0]),
+    ((2018, 7), [2, 0, 0]),
+    ((2018, 11), [2, 1, 0]),
+    ((2019, 3), [2, 2, 0]),
+    ((2019, 6), [2, 3, 0]),
+    ((2019, 12), [2, 4, 0]),
+    ((2020, 4), [2, 5, 0]),
+    ((2020, 8), [2, 6, 0]),
+    ((2020, 12), [2, 7, 0]),
+    ((2021, 4), [2, 8, 0]),
+    ((2021, 9), [3, 0, 0]),
+    ((2022, 1), [3, 1, 0]),
+    ((2022, 5), [3, 2, 0]),
+    ((2022, 10), [3, 3, 0]),
+];
+
 /// The first three parts, which are all that wordings and defaults depend on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Version([u16; 3]);
@@ -15,6 +42,13 @@ impl Version {
     /// Reads `2.1`, `0.10.2.1` and `3.6.0-SNAPSHOT`.
     pub(crate) fn parse(text: &str) -> Option<Self> {
         Self::padded(text, 0)
+    }
+
+    /// No version after this one can have written a log of that time.
+    pub(crate) fn newest_at(time: Millis) -> Self {
+        let date = civil(time);
+        let next = RELEASES.get(RELEASES.partition_point(|&(month, _)| month <= (date.year(), date.month())));
+        next.filter(|_| is_dated(time)).and_then(|&(_, next)| Self(next).just_below()).unwrap_or(Self::NEWEST)
     }
 
     fn padded(text: &str, missing: u16) -> Option<Self> {
