@@ -112,6 +112,12 @@ impl Head {
             && Self::parse(line).is_some_and(|head| head.stamp.is_some() && head.stamp_span.start <= 1)
     }
 
+    /// Whether a record is nothing but this stamp. Then it dates nothing: it is a viewer's column, in the viewer's zone.
+    #[inline]
+    pub(super) fn is_all_of(&self, record: &[u8]) -> bool {
+        self.level.is_none() && record.trim_ascii().len() == self.stamp_span.len()
+    }
+
     /// The head of a line that opens with its level.
     pub(crate) fn of_level(line: &[u8]) -> Option<Self> {
         let (level, message_start) = Level::at_start(line).or_else(|| Level::of_dotnet(line))?;

@@ -39,6 +39,7 @@ impl Lines {
                 next += 1;
             }
             let (text, line) = (&text[start(own)..end(next - 1)], first + own as u64);
+            let head = head.filter(|head| !head.is_all_of(text));
             Some(Record { text, start: start(own), line, head, first_line_length: opening.len() })
         })
     }

@@ -26,6 +26,32 @@ fn findings_that_are_seconds_apart_each_quote_their_own_line() {
     assert_eq!(report.findings.iter().map(|finding| finding.evidence[0].line).collect::<Vec<_>>(), [1, 3]);
 }
 
+const EXPIRED: &str = "INFO [GroupCoordinator 0]: Member billing-1-2cb8abb3-20e9-498f-9512-4f961a3e65b5 in group \
+    billing has failed, removing it from the group";
+
+#[test]
+fn an_old_log_is_not_given_the_default_of_a_later_release() {
+    for (date, default) in
+        [("2016-09-30", 30), ("2016-10-21", 10), ("2021-08-31", 10), ("2021-09-22", 45), ("2026-01-01", 45)]
+    {
+        let text = screen(&paste(&format!("[{date} 11:49:05,758] {EXPIRED}\n")));
+        assert!(text.contains(&format!("(now {default} s if left at the default)")), "{text}");
+    }
+    assert!(screen(&paste(EXPIRED)).contains("(now 45 s if left at the default)"));
+}
+
+#[test]
+fn the_time_column_of_a_viewer_gives_no_time() {
+    let line = format!("[2020-01-17 10:24:24,876] {EXPIRED}\n");
+    for column in ["Jan 17, 2020 @ 15:54:24.877", "2020-01-17T15:54:24.877+05:30\t", " 2020-01-17 15:54:24"] {
+        let report = paste(&format!("{column}\n{line}{column}\n\n"));
+        assert!(screen(&report).contains("records, 2020-01-17 10:24:24 (zone unknown)"), "{}", screen(&report));
+    }
+    let only_the_column =
+        screen(&paste(&format!("Jan 17, 2020 @ 15:54:24.877\n{}\n", EXPIRED.trim_start_matches("INFO "))));
+    assert!(only_the_column.contains("1 record, 2020-01-17 15:54:24"), "{only_the_column}");
+}
+
 #[test]
 fn a_client_has_its_own_settings_and_never_those_of_another() {
     let advice = |path, client| {
