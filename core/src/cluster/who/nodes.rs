@@ -78,6 +78,8 @@ pub(crate) struct Nodes {
     by_id: [HashMap<ValueHash, NodeId>; Role::ALL.len()],
     brokers: HashMap<i32, NodeId>,
     by_identity: HashMap<(Role, Identity), NodeId>,
+    /// A finding can ask for these, and there can be as many clients as findings. It is filled by `settled`.
+    known_brokers: Vec<NodeId>,
 }
 
 impl Nodes {
@@ -91,9 +93,10 @@ impl Nodes {
         *entry.or_insert_with(|| self.nodes.push(Node::new(role, Some(id.into()), false)))
     }
 
-    /// Frees what only serves to add nodes by their ids.
+    /// No node with an id is added after this, so it frees what only serves that.
     pub(super) fn settled(self) -> Self {
-        Self { by_id: Default::default(), ..self }
+        let known_brokers = self.all().filter(|&node| self.is_known_broker(node)).collect();
+        Self { by_id: Default::default(), known_brokers, ..self }
     }
 
     pub(super) fn broker(&mut self, id: i32) -> NodeId {
@@ -157,7 +160,7 @@ impl Nodes {
     }
 
     pub(crate) fn known_brokers(&self) -> impl Iterator<Item = NodeId> {
-        self.all().filter(|&node| self.is_known_broker(node))
+        self.known_brokers.iter().copied()
     }
 
     pub(crate) fn name(&self, node: NodeId) -> Option<&str> {
