@@ -60,6 +60,13 @@ pub(super) fn named<'c>(cluster: &'c Cluster<'c>, id: &str) -> impl Iterator<Ite
     cluster.rules.kind(id).map(|kind| of_kind(cluster, kind)).into_iter().flatten()
 }
 
+/// The kinds whose signals the event or rule with this id can have.
+pub(super) fn kinds<'c>(cluster: &'c Cluster<'c>, id: &str) -> impl Iterator<Item = Kind> + use<'c> {
+    let (rules, own) = (cluster.rules, cluster.rules.kind(id));
+    let taken = own.into_iter().flat_map(|own| rules.wordings(own)).flat_map(|wording| wording.event.iter());
+    own.into_iter().chain(taken.filter_map(|id| rules.kind(id)))
+}
+
 /// Those of its signals that come within `window`.
 pub(super) fn named_in<'c>(
     cluster: &'c Cluster<'c>,

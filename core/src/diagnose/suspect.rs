@@ -127,7 +127,7 @@ fn last_in_sync<'c>(root: &Episode<'c>, states: &States<'c>) -> Option<Fact<'c, 
 /// The member that set off most of the rebalances of the root's group.
 fn named_member<'c>(incident: &Incident, root: &Episode<'c>, states: &States<'c>) -> Option<Fact<'c, Suspect>> {
     let name = *root.values(name::GROUP).first()?;
-    let group = states.groups.iter().find(|group| group.name == name)?;
+    let group = states.groups().iter().find(|group| group.name == name)?;
     let openings = group.rebalances.iter().map(|rebalance| rebalance.opened_by);
     let openings: Vec<_> = openings.filter(|it| (incident.start..=incident.end).contains(&it.time)).collect();
     let named = openings.iter().filter_map(|&it| Some((root.cluster().captures(it).get(name::MEMBER)?, it)));

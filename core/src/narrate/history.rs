@@ -36,7 +36,7 @@ fn periods(cluster: &Cluster, states: &States) -> Vec<Period> {
             all.extend(intervals.map(|interval| (state, partition.name, interval)));
         }
     }
-    for group in &states.groups {
+    for group in states.groups() {
         all.extend(group.rebalances.iter().map(|rebalance| (State::Rebalancing, group.name, rebalance.interval())));
     }
     all.sort_by_key(|&(state, subject, interval)| (interval.start, state, subject));
@@ -77,7 +77,7 @@ fn partition_changes(cluster: &Cluster, states: &States) -> Vec<PartitionChange>
 
 fn generations(cluster: &Cluster, states: &States) -> Vec<Generation> {
     let mut all = Vec::new();
-    for group in &states.groups {
+    for group in states.groups() {
         all.extend(
             group.rebalances.iter().filter_map(|rebalance| Some((rebalance.settled_by?, group.name, rebalance))),
         );

@@ -15,8 +15,11 @@ pub(super) fn rebalanced<'c>(extent: &Extent<'_, 'c>) -> Vec<Fact<'c, Impact<'c>
     let mut ours: BTreeSet<&str> = members.flat_map(|episode| episode.values(name::GROUP)).collect();
     let failed_tasks = extent.serious_members().filter(|episode| episode.rule.id == name::TASK_FAILED);
     ours.extend(failed_tasks.filter_map(|task| task.group_of_sink()));
+    if ours.is_empty() {
+        return Vec::new();
+    }
     let mut facts = Vec::new();
-    for group in extent.states.groups.iter().filter(|group| ours.contains(group.name)) {
+    for group in extent.states.groups().iter().filter(|group| ours.contains(group.name)) {
         let rounds = group.rebalances.iter().map(|rebalance| rebalance.interval());
         let rounds: Vec<_> = rounds.filter(|round| extent.window.contains(&round.start)).collect();
         if !rounds.is_empty() {

@@ -70,7 +70,7 @@ pub(super) fn outlasts_the_logs<'c>(incident: &Incident, episodes: &Episodes<'c>
     // The whole impact takes a pass over all partitions, so it is worked out only if anything at all stays open.
     let around = incident.start - LEADERS_RETURN_WITHIN..=incident.end + CLOCK_SKEW;
     let mut nodes = incident.members.iter().filter_map(|&member| episodes[member].node);
-    let may_do_so = states.has_unended_trouble_in(around.clone())
+    let may_do_so = states.may_have_unended_trouble_in(around.clone())
         || nodes.any(|node| states.absences.overlapping(node, &around).iter().any(|it| it.interval.end.is_none()));
     may_do_so && find(incident, episodes, states).iter().any(|fact| fact.claim.is_unended())
 }

@@ -30,9 +30,11 @@ const EVENTS: [(&str, Move); 3] =
 
 pub(super) fn members<'c>(cluster: &'c Cluster, own_causes: &OwnCauses) -> Vec<Inference<'c>> {
     let mut by_member: IndexMap<_, Vec<(&Signal, Move)>, RandomState> = IndexMap::default();
-    // Most clients come and go once, and are not worth a list. No client has more moves than signals.
+    // Most clients come and go once, and are not worth a list.
     let mut counts: IndexVec<NodeId, usize> = cluster.nodes.all().map(|_| 0).collect();
-    cluster.signals.iter().filter_map(Signal::client).for_each(|client| counts[client] += 1);
+    let kinds = Vec::from_iter(EVENTS.iter().flat_map(|(id, _)| signals::kinds(cluster, id)));
+    let moves = cluster.signals.iter().filter(|signal| kinds.contains(&signal.kind()));
+    moves.filter_map(Signal::client).for_each(|client| counts[client] += 1);
     if counts.iter().all(|&count| count < 2 * FEWEST_RETURNS) {
         return Vec::new();
     }

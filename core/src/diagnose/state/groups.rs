@@ -65,6 +65,12 @@ struct Step<'c> {
     goes_on: bool,
 }
 
+/// The times at which a rebalance can have begun that has no end. It takes no replay, and so has some that did end.
+pub(super) fn possibly_unended<'c>(cluster: &'c Cluster) -> impl Iterator<Item = Millis> + use<'c> {
+    let openings = signals::named(cluster, name::GROUP_REBALANCING);
+    openings.filter(|opening| may_be_under_way(cluster, opening)).map(|opening| opening.time)
+}
+
 pub(super) fn replay<'c>(cluster: &'c Cluster) -> Vec<Group<'c>> {
     let events = [
         (name::GROUP_REBALANCING, Change::Rebalancing),
@@ -131,14 +137,13 @@ fn rebalances<'c>(cluster: &'c Cluster, steps: &[Step<'c>]) -> Vec<Rebalance<'c>
             (current.ended_by, current.settled_by, current.goes_on) = (Some(signal), Some(signal), goes_on);
         }
     }
-    let last = rebalances.pop().filter(|last| last.settled_by.is_some() || may_be_under_way(cluster, last));
+    let last = rebalances.pop().filter(|last| last.settled_by.is_some() || may_be_under_way(cluster, last.opened_by));
     rebalances.retain(|rebalance| rebalance.settled_by.is_some());
     rebalances.extend(last);
     rebalances.shrink_to_fit();
     rebalances
 }
 
-fn may_be_under_way(cluster: &Cluster, rebalance: &Rebalance) -> bool {
-    let Interval { opened_by, start, .. } = rebalance.interval();
-    cluster.span_of_node(opened_by.writer()).is_none_or(|span| span.last - start <= USUAL_LIMIT)
+fn may_be_under_way(cluster: &Cluster, opening: &Signal) -> bool {
+    cluster.span_of_node(opening.writer()).is_none_or(|span| span.last - opening.time <= USUAL_LIMIT)
 }

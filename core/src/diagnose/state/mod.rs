@@ -11,6 +11,7 @@ mod partitions;
 mod truncations;
 
 use std::ops::RangeInclusive;
+use std::sync::OnceLock;
 
 pub(crate) use self::absences::Absence;
 use self::absences::Absences;
@@ -31,25 +32,30 @@ pub(crate) struct States<'c> {
     pub absences: Absences<'c>,
     pub partitions: Partitions<'c>,
     pub truncations: Vec<Truncation<'c>>,
-    pub groups: Vec<Group<'c>>,
     pub assignments: Vec<Assignment<'c>>,
-    /// These are the times, in order, of the records about trouble of partitions and groups that has no end.
+    cluster: &'c Cluster<'c>,
+    groups: OnceLock<Vec<Group<'c>>>,
+    /// These are the times, in order, of the records about trouble of partitions and groups that may have no end.
     unended: Vec<Millis>,
 }
 
 impl<'c> States<'c> {
     pub(super) fn replay(cluster: &'c Cluster) -> Self {
-        let (nodes, partitions, groups) =
-            (nodes::replay(cluster), Partitions::replay(cluster), groups::replay(cluster));
+        let (nodes, partitions) = (nodes::replay(cluster), Partitions::replay(cluster));
         let mut unended: Vec<Millis> = partitions.iter().flat_map(Partition::times_of_unended_trouble).collect();
-        let rounds = groups.iter().filter_map(|group| group.rebalances.last()).map(|last| last.interval());
-        unended.extend(rounds.filter(|round| round.end.is_none()).map(|round| round.start));
+        unended.extend(groups::possibly_unended(cluster));
         unended.sort_unstable();
         let (absences, truncations) = (Absences::new(&nodes), truncations::find(cluster));
-        Self { nodes, absences, partitions, truncations, groups, assignments: configs::replay(cluster), unended }
+        let assignments = configs::replay(cluster);
+        Self { nodes, absences, partitions, truncations, assignments, cluster, groups: OnceLock::new(), unended }
     }
 
-    pub(super) fn has_unended_trouble_in(&self, window: RangeInclusive<Millis>) -> bool {
+    /// Routine rebalances can be most of the signals, so they are replayed only once something asks about a group.
+    pub(crate) fn groups(&self) -> &[Group<'c>] {
+        self.groups.get_or_init(|| groups::replay(self.cluster))
+    }
+
+    pub(super) fn may_have_unended_trouble_in(&self, window: RangeInclusive<Millis>) -> bool {
         let first = self.unended.partition_point(|time| time < window.start());
         self.unended.get(first).is_some_and(|time| window.contains(time))
     }
