@@ -112,7 +112,7 @@ impl Head {
             && Self::parse(line).is_some_and(|head| head.stamp.is_some() && head.stamp_span.start <= 1)
     }
 
-    /// Whether a record is nothing but this stamp. Then it dates nothing: it is a viewer's column, in the viewer's zone.
+    /// Whether a record is nothing but this stamp.
     #[inline]
     pub(super) fn is_all_of(&self, record: &[u8]) -> bool {
         self.level.is_none() && record.trim_ascii().len() == self.stamp_span.len()

@@ -39,7 +39,9 @@ impl Lines {
                 next += 1;
             }
             let (text, line) = (&text[start(own)..end(next - 1)], first + own as u64);
-            let head = head.filter(|head| !head.is_all_of(text));
+            // A lone stamp is a viewer's column, in the viewer's zone. It counts only where a record has no time of its own.
+            let dates_the_next = || matches!(heads.get(next), Some(Some(below)) if below.stamp.is_none());
+            let head = head.filter(|head| !head.is_all_of(text) || dates_the_next());
             Some(Record { text, start: start(own), line, head, first_line_length: opening.len() })
         })
     }

@@ -47,9 +47,14 @@ fn the_time_column_of_a_viewer_gives_no_time() {
         let report = paste(&format!("{column}\n{line}{column}\n\n"));
         assert!(screen(&report).contains("records, 2020-01-17 10:24:24 (zone unknown)"), "{}", screen(&report));
     }
-    let only_the_column =
-        screen(&paste(&format!("Jan 17, 2020 @ 15:54:24.877\n{}\n", EXPIRED.trim_start_matches("INFO "))));
-    assert!(only_the_column.contains("1 record, 2020-01-17 15:54:24"), "{only_the_column}");
+}
+
+#[test]
+fn the_time_column_of_a_viewer_dates_a_record_without_a_stamp() {
+    for record in [EXPIRED, EXPIRED.trim_start_matches("INFO ")] {
+        let text = screen(&paste(&format!("Jan 17, 2020 @ 15:54:24.877\n{record}\n")));
+        assert!(text.contains("warning 2020-01-17 15:54:24"), "{text}");
+    }
 }
 
 #[test]
